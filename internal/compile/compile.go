@@ -98,6 +98,7 @@ func Compile(ctx context.Context, in Input, opts Options) (*Fleet, error) {
 
 	// Write. Only printing a chart shows whether it outgrows Helm's limits, so that is not left for later.
 	fleet := &Fleet{Clusters: clusters, Layers: layers, Plain: plain.Objects, source: src, roots: roots, tried: tried, charts: charts, log: log}
+	fleet.kubernetes = opts.Kubernetes
 	if chartsAreSound {
 		fleet.chartFiles = emit.Charts(ctx, charts.Charts, log)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/slipway/slipway/internal/emit/output"
 	"github.com/slipway/slipway/internal/fit"
 	"github.com/slipway/slipway/internal/kube"
+	"github.com/slipway/slipway/internal/kube/version"
 	"github.com/slipway/slipway/internal/load"
 	"github.com/slipway/slipway/internal/render/helm"
 	"github.com/slipway/slipway/internal/report"
@@ -29,6 +30,8 @@ type Fleet struct {
 	charts *chartset.Set
 	roots  []check.Root
 	tried  trials
+	// kubernetes is the version of whatever names none.
+	kubernetes version.Target
 	// chartFiles is nil where the charts had an error, which may be a silenced one.
 	chartFiles []output.File
 	log        *report.Log

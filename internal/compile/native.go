@@ -8,6 +8,7 @@ import (
 
 	"github.com/slipway/slipway/internal/chart/values"
 	"github.com/slipway/slipway/internal/check"
+	"github.com/slipway/slipway/internal/cluster/release"
 	"github.com/slipway/slipway/internal/kube"
 	"github.com/slipway/slipway/internal/load"
 	"github.com/slipway/slipway/internal/parallel"
@@ -22,6 +23,8 @@ import (
 type trials struct {
 	charts []*helm.Chart
 	sets   []check.Root
+	// releases has an entry for each of sets.
+	releases []*release.Release
 }
 
 // unreleased returns the native charts of the input that no cluster installs, and no kustomization renders.
@@ -76,6 +79,7 @@ func (s *source) tryCharts(ctx context.Context, opts Options, crds []*kube.Objec
 	for _, one := range parallel.Map(s.unreleased(), try) {
 		all.charts = append(all.charts, one.charts...)
 		all.sets = append(all.sets, one.sets...)
+		all.releases = append(all.releases, one.releases...)
 	}
 	return all
 }
@@ -102,6 +106,7 @@ func (s *source) tryChart(ctx context.Context, found load.Chart, release helm.Re
 		log.Absorb(rendering.Findings)
 		set := manifest.Set{Objects: rendering.Objects, Incomplete: rendering.Incomplete}
 		tried.sets = append(tried.sets, check.Root{Set: set, Log: log, IsChart: true})
+		tried.releases = append(tried.releases, trialOf(native, release, rendering))
 	}
 	return tried
 }

@@ -40,7 +40,21 @@ type Origin struct {
 	Key *Origin
 	// Ignore lists the codes that the generated text itself silences there.
 	Ignore []code.Code
+	// OnUpgrade is set where Helm's engine gave the object. It costs a render.
+	OnUpgrade func(context.Context) Upgrade
 }
+
+// Upgrade is what helm upgrade makes of an object that helm install renders.
+type Upgrade uint8
+
+// The answers.
+const (
+	RendersAlike Upgrade = iota
+	// MayDiffer says that the chart looks up objects of that kind, and may keep what it finds.
+	MayDiffer
+	// Absent says that an upgrade has no object of that name, as where the name holds the revision.
+	Absent
+)
 
 // Generated is the generated texts of a compile. The zero value is ready, and it is safe for concurrent use.
 type Generated struct {

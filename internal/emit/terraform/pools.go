@@ -69,11 +69,14 @@ func ignoredInPool(p azure.Pool) []string {
 	return references
 }
 
+// learnt returns the properties whose value the state gets from Azure, where they are left out.
+func learnt() []string { return []string{"maxPods", "osDiskSizeGB", "osDiskType"} }
+
 // addOtherPool writes a pool that is a resource of its own.
 func (w *writer) addOtherPool(p azure.Pool, after []string) {
 	properties := poolProperties(p)
 	ignored := ignoredInPool(p)
-	for _, key := range []string{"maxPods", "osDiskSizeGB", "osDiskType"} {
+	for _, key := range learnt() {
 		if isUnset(p, properties, key) {
 			// A refresh fills the null in with Azure's choice. If a value is
 			// written later, the triggers can then tell whether it is another.

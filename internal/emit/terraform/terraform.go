@@ -30,8 +30,8 @@ type writer struct {
 	variables, secrets map[string]bool
 }
 
-// Module returns main.tf.json. The cluster must have no error that blocks a build.
-func Module(cluster *azure.Cluster) []byte {
+// newWriter returns a writer that holds the blocks of a cluster.
+func newWriter(cluster *azure.Cluster) *writer {
 	w := &writer{
 		Resources: cluster.Resources(),
 		blocks:    map[string][]tree.Field{},
@@ -45,7 +45,12 @@ func Module(cluster *azure.Cluster) []byte {
 	w.addAlerts()
 	w.addDiagnostics()
 	w.addCredentials()
+	return w
+}
 
+// Module returns main.tf.json. The cluster must have no error that blocks a build.
+func Module(cluster *azure.Cluster) []byte {
+	w := newWriter(cluster)
 	// There is no provider block, so that the file also serves as a child module.
 	return object().
 		Set("terraform", requirements()).

@@ -59,9 +59,8 @@ func (r *renderer) prepare(values *tree.Node) (prepared, error) {
 	if err := chartutil.ProcessDependencies(p.chart, given); err != nil {
 		return p, err
 	}
-	install := common.ReleaseOptions{Name: r.Release.Name, Namespace: r.Namespace, Revision: 1, IsInstall: true}
 	var err error
-	p.context, err = commonutil.ToRenderValuesWithSchemaValidation(p.chart, given, install, helmCapabilities(r.Kubernetes, r.apis), true)
+	p.context, err = commonutil.ToRenderValuesWithSchemaValidation(p.chart, given, r.releaseOptions(), helmCapabilities(r.Kubernetes, r.apis), true)
 	return p, err
 }
 
@@ -87,7 +86,7 @@ func (r *renderer) execute(ctx context.Context, values *tree.Node, opts sandbox.
 
 // inputs returns all that a run depends on.
 func (r *renderer) inputs(values *tree.Node) string {
-	return fmt.Sprintln(r.Release.Name, r.Namespace, r.Kubernetes.Minor, r.Kubernetes.Patch, r.apis, printValues(values, nil))
+	return fmt.Sprintln(r.Release.Name, r.Namespace, r.operation, r.Kubernetes.Minor, r.Kubernetes.Patch, r.apis, printValues(values, nil))
 }
 
 func printValues(values *tree.Node, remark func(*tree.Node) string) string {

@@ -38,6 +38,9 @@ func (l *locator) locate(ctx context.Context, at tree.Pos) report.Origin {
 	// At an install, lookup or the defaults of a missing dependency may fill a blank.
 	mayBeFilled := author.Blank && (written.LookedUp || l.LacksDependencies)
 	origin := report.Origin{Pos: template.Pos, Doubtful: l.isTest() || mayBeFilled, Ignore: l.ignored()}
+	if l.root != nil {
+		origin.OnUpgrade = l.onUpgrade
+	}
 	inTemplate := origin
 	if !template.editable {
 		inTemplate.Pos = l.Release.Pos

@@ -18,6 +18,7 @@ import (
 type renderer struct {
 	*Chart
 	Release
+	operation operation
 	// id is the same for releases with the same input at the same place.
 	id string
 	// apis are those beyond Kubernetes' own.

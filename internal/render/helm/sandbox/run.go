@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"text/template"
 	"time"
@@ -22,6 +23,8 @@ const (
 	maxTime = 30 * time.Second
 	// tplSteps is what a tpl costs, since the engine copies its table of templates for each.
 	tplSteps = 50
+	// maxKinds bounds the kinds that are recorded as looked up.
+	maxKinds = 100
 )
 
 // The functions that a rewritten template calls.
@@ -54,6 +57,8 @@ type Run struct {
 	UsedChance bool
 	// Exceeded names the limit that stopped the run, or is empty.
 	Exceeded string
+	// LookedUpKinds are those that a template asked lookup for.
+	LookedUpKinds []string
 
 	Options
 	ctx      context.Context
@@ -252,7 +257,10 @@ func (r *Run) endCall(result string) string {
 }
 
 // lookup finds nothing, as on a first install.
-func (r *Run) lookup(_, _, _, _ string) map[string]any {
+func (r *Run) lookup(_, kind, _, _ string) map[string]any {
+	if len(r.LookedUpKinds) < maxKinds && !slices.Contains(r.LookedUpKinds, kind) {
+		r.LookedUpKinds = append(r.LookedUpKinds, kind)
+	}
 	r.stack[0].LookedUp = true
 	return map[string]any{}
 }
