@@ -14,7 +14,7 @@ import (
 )
 
 // Overrides checks the values of a release, which may be nil, and returns them
-// with the types that the chart declares. An !external value becomes an unknown one.
+// with the types that the chart declares. An !external or !output value becomes an unknown one.
 func (t *Table) Overrides(given *tree.Node, log *report.Log) *tree.Node {
 	return (&coercer{log: log}).value(given, t.top())
 }
@@ -85,6 +85,8 @@ func (c *coercer) tagged(n *tree.Node, p place) *tree.Node {
 		return n
 	case !c.declaring && !p.inList() && n.Tag == shape.TagExternal && p.path != "":
 		return tree.NewUnknown(externalPrefix+p.path, n.Pos)
+	case !c.declaring && !p.inList() && n.Tag == shape.TagOutput && p.path != "":
+		return c.output(n, p)
 	}
 	checker := shape.Checker{Log: c.log}
 	return checker.Check(n, nil, p.path)

@@ -14,6 +14,7 @@ import (
 	"github.com/slipway/slipway/internal/kube"
 	"github.com/slipway/slipway/internal/kube/version"
 	"github.com/slipway/slipway/internal/load"
+	"github.com/slipway/slipway/internal/platform"
 	"github.com/slipway/slipway/internal/render/helm"
 	"github.com/slipway/slipway/internal/render/manifest"
 	"github.com/slipway/slipway/internal/report"
@@ -58,6 +59,8 @@ type Input struct {
 	Specs []shape.At[Spec]
 	Sources
 	Cluster expr.Cluster
+	// Platform is what !output may ask.
+	Platform platform.Compiled
 	// Kubernetes is the cluster's version, and CRDs are those that it has by other means than releases.
 	Kubernetes version.Target
 	CRDs       []*kube.Object
@@ -154,7 +157,7 @@ func (in Input) values(ctx context.Context, spec Spec, log *report.Log) *tree.No
 		}
 		merged = values.Overlay(merged, file)
 	}
-	return values.Overlay(merged, in.Cluster.Expand(spec.Values, log))
+	return values.Overlay(merged, in.checkOutputs(in.Cluster.Expand(spec.Values, log), log))
 }
 
 // render renders a chart of the fleet.

@@ -21,7 +21,7 @@ type Spec struct {
 	Chart             shape.At[string]   `json:"chart" shape:"required" doc:"A Chart of the fleet; a native Helm chart, by a path that begins with ./ or ../; or with repository a third-party chart."`
 	Name              shape.At[string]   `json:"name" doc:"Default: the chart's."`
 	Namespace         shape.At[string]   `json:"namespace" doc:"Default: default."`
-	Values            *tree.Node         `json:"values" doc:"Overrides of the chart's values. !external marks one that is supplied at install time. !value and !format read cluster.name and cluster.params."`
+	Values            *tree.Node         `json:"values" doc:"Overrides of the chart's values. !external marks one that is supplied at install time, and !output one that Terraform supplies. !value and !format read cluster.name and cluster.params."`
 	ValuesFiles       []shape.At[string] `json:"valuesFiles" doc:"Helm values files, from this file. Later ones win, and values last."`
 	DependsOn         []shape.At[string] `json:"dependsOn" doc:"Releases to install first, as name or namespace/name."`
 	CreateNamespace   bool               `json:"createNamespace"`

@@ -33,6 +33,9 @@ type Release struct {
 	External []string
 	// Guarded has the keys, by path, of the external values that Helm would install without. helmfile stops instead.
 	Guarded map[string][]string
+	// Outputs has the values that Terraform supplies, in their shape, or is nil. OutputName is the Terraform output that holds them.
+	Outputs    *tree.Node
+	OutputName string
 }
 
 func (r *Release) id() string { return r.Namespace + "/" + r.Name }
@@ -51,6 +54,9 @@ func Files(context string, releases []*Release) []output.File {
 			continue
 		}
 		files = append(files, output.File{Path: r.valuesPath(), Data: valuesFile(r)})
+		if r.Outputs != nil {
+			files = append(files, output.File{Path: r.outputsGuardPath(), Data: r.outputsGuard()})
+		}
 		entries.Items = append(entries.Items, r.entry())
 	}
 	files = append(files, guardFiles(releases)...)
@@ -89,6 +95,9 @@ func (r *Release) entry() *tree.Node {
 	}
 	r.addTimeoutAndNeeds(entry)
 	values := newList(newString(r.valuesPath()))
+	if r.Outputs != nil {
+		values.Items = append(values.Items, newString(r.outputsGuardPath()), newString(OutputsPath(r.Namespace, r.Name)))
+	}
 	if len(r.Guarded) > 0 {
 		values.Items = append(values.Items, newString(r.guardPath()))
 	}

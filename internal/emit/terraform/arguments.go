@@ -20,6 +20,16 @@ func (w *writer) groupID() *tree.Node {
 	return template("${" + resourceKind + ".resource_group.id}")
 }
 
+// inGroup returns the arguments that a resource in the cluster's group begins with.
+func (w *writer) inGroup(kind string, name, location *tree.Node) *tree.Node {
+	return object().
+		SetString("type", kind).
+		Set("name", name).
+		Set("parent_id", w.groupID()).
+		Set("location", location).
+		Set("tags", w.tags())
+}
+
 // body returns a body that has only properties, or nil if there are none.
 func body(properties *tree.Node) *tree.Node {
 	if properties == nil {

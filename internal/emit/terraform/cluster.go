@@ -8,16 +8,23 @@ import (
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
+const groupVersion = "2025-04-01"
+
 func (w *writer) addGroup() {
 	if w.GroupName == nil {
 		return
 	}
+	ignored := w.ignoredTags()
+	if w.Adopt {
+		// A group may lie in another region than its cluster, and a change of region would replace it.
+		ignored = append(ignored, "location")
+	}
 	w.add(resourceKind, "resource_group", object().
-		SetString("type", "Microsoft.Resources/resourceGroups@2025-04-01").
+		SetString("type", "Microsoft.Resources/resourceGroups@"+groupVersion).
 		Set("name", w.GroupName).
 		Set("location", w.Location).
 		Set("tags", w.tags()).
-		Set("lifecycle", lifecycle{ignored: w.ignoredTags(), protect: w.Protect}.block()))
+		Set("lifecycle", lifecycle{ignored: ignored, protect: w.Protect}.block()))
 }
 
 func (w *writer) addCluster() {
@@ -47,6 +54,7 @@ func (w *writer) addCluster() {
 		Set("replace_triggers_refs", replaces.refs).
 		Set("replace_triggers_external_values", replaces.external).
 		Set("response_export_values", exports).
+		Set("depends_on", texts(w.beforeCluster()...)).
 		Set("timeouts", timeouts()).
 		Set("lifecycle", lifecycle{ignored: w.clusterReferences(ignored), replacedBy: replaces.records, protect: w.Protect}.block()))
 }
@@ -128,10 +136,23 @@ func (w *writer) addAccess() {
 			Set("principalType", a.PrincipalType).
 			Set("roleDefinitionId", template(definition))
 		w.add(resourceKind, "access_"+a.Key, object().
-			SetString("type", "Microsoft.Authorization/roleAssignments@2022-04-01").
+			SetString("type", arm.AssignmentType).
 			Set("name", template(name)).
 			Set("parent_id", clusterID()).
 			Set("body", body(properties)).
 			Set("ignore_casing", boolean(true)))
+	}
+}
+
+func (w *writer) addMaintenance() {
+	for _, m := range w.Maintenance {
+		w.add(resourceKind, "maintenance_"+addressOf(m.Name), object().
+			SetString("type", arm.MaintenanceType).
+			SetString("name", m.Name).
+			Set("parent_id", clusterID()).
+			Set("locks", list(clusterID())).
+			Set("body", body(m.Properties)).
+			Set("ignore_casing", boolean(true)).
+			Set("response_export_values", list(w.digest(m.Properties, nil))))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/slipway/slipway/internal/platform/azure"
+	"github.com/slipway/slipway/internal/platform/azure/arm"
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
@@ -43,6 +44,52 @@ func (w *writer) nameWith(suffix string) *tree.Node {
 		return template("${" + w.variable(w.Name) + "}" + escape(suffix))
 	}
 	return text(w.Name.Str() + suffix)
+}
+
+// name returns the name of a resource around the cluster.
+func (w *writer) name(n azure.Name) *tree.Node {
+	if n.Given != nil {
+		return n.Given
+	}
+	return w.nameWith(n.Suffix)
+}
+
+func (w *writer) addWorkspace() {
+	if w.NewWorkspace == nil {
+		return
+	}
+	properties := w.NewWorkspace.Properties.Copy()
+	if properties.Get("sku") == nil {
+		properties.Set("sku", object().SetString("name", "PerGB2018"))
+	}
+	exports := list(text("properties.customerId"), w.digest(properties, nil))
+	w.add(resourceKind, workspaceName, w.inGroup(arm.WorkspaceType, w.name(w.NewWorkspace.Name), w.Location).
+		Set("body", body(properties)).
+		Set("ignore_casing", boolean(true)).
+		Set("response_export_values", exports).
+		Set("lifecycle", lifecycle{ignored: w.ignoredTags(), protect: w.Protect}.block()))
+}
+
+// maxShortName is the length of the name that an action group signs its messages with.
+const maxShortName = 12
+
+func (w *writer) addActionGroup() {
+	if w.NewActionGroup == nil {
+		return
+	}
+	shortName := text(w.Name.Text[:min(len(w.Name.Text), maxShortName)])
+	if azure.IsVariable(w.Name) {
+		shortName = interpolate(fmt.Sprintf("substr(%s, 0, %d)", w.variable(w.Name), maxShortName))
+	}
+	properties := object().Set("enabled", boolean(true)).Set("groupShortName", shortName)
+	for _, own := range w.NewActionGroup.Properties.Entries() {
+		properties.Put(own)
+	}
+	w.add(resourceKind, actionGroupName, w.inGroup(arm.ActionGroupType, w.name(w.NewActionGroup.Name), text("global")).
+		Set("body", body(properties)).
+		Set("ignore_casing", boolean(true)).
+		Set("response_export_values", list(w.digest(properties, nil))).
+		Set("lifecycle", lifecycle{ignored: w.ignoredTags()}.block()))
 }
 
 func alertAddress(a azure.Alert) string {

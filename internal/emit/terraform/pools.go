@@ -19,6 +19,7 @@ func (w *writer) addPools() {
 			after = w.addInitialPool(p)
 		}
 	}
+	after = append(after, w.afterCluster()...)
 	for _, p := range w.Pools {
 		if !p.Initial {
 			w.addOtherPool(p, after)

@@ -34,6 +34,14 @@ func texts(items ...string) *tree.Node {
 	return out
 }
 
+// unlessEmpty returns a map, or nil if it has no entries.
+func unlessEmpty(n *tree.Node) *tree.Node {
+	if len(n.Entries()) == 0 {
+		return nil
+	}
+	return n
+}
+
 // escape returns the template that evaluates to s.
 func escape(s string) string {
 	escaped := doubleMarks(s)
@@ -91,10 +99,24 @@ func (w *writer) variable(n *tree.Node) string {
 	return "var." + n.Text
 }
 
-// lowerCase returns a string or a variable in lower case, as a part of a template.
-func (w *writer) lowerCase(n *tree.Node) string {
+// expression returns a string, a variable or a reference in Terraform's own syntax.
+func (w *writer) expression(n *tree.Node) string {
 	if azure.IsVariable(n) {
-		return "${lower(" + w.variable(n) + ")}"
+		return w.variable(n)
+	}
+	if ref, ok := azure.ReferenceIn(n); ok {
+		return address(ref) + ".id"
+	}
+	return quote(n.Text)
+}
+
+// interpolate returns the template that is one expression.
+func interpolate(expression string) *tree.Node { return template("${" + expression + "}") }
+
+// lowerCase returns a string, a variable or a reference in lower case, as a part of a template.
+func (w *writer) lowerCase(n *tree.Node) string {
+	if n.Is(tree.Unknown) {
+		return "${lower(" + w.expression(n) + ")}"
 	}
 	return escape(strings.ToLower(n.Text))
 }
@@ -104,8 +126,8 @@ func (w *writer) render(n *tree.Node) *tree.Node {
 	switch {
 	case n.Tag == tagTemplate:
 		return n
-	case azure.IsVariable(n):
-		return text("${" + w.variable(n) + "}")
+	case n.Is(tree.Unknown) && n.Text != "":
+		return text("${" + w.expression(n) + "}")
 	case n.Kind == tree.String && strings.Contains(n.Text, "{"):
 		return text(escape(n.Text))
 	}

@@ -28,6 +28,8 @@ type writer struct {
 	blocks map[string][]tree.Field
 	// variables holds the names of the variables in use, and secrets those that hold a secret.
 	variables, secrets map[string]bool
+	// data holds the data sources, which are all azapi's, by kind.
+	data *tree.Node
 }
 
 // newWriter returns a writer that holds the blocks of a cluster.
@@ -37,11 +39,19 @@ func newWriter(cluster *azure.Cluster) *writer {
 		blocks:    map[string][]tree.Field{},
 		variables: map[string]bool{},
 		secrets:   map[string]bool{},
+		data:      object(),
 	}
 	w.addGroup()
+	w.addNetwork()
+	w.addClusterIdentity()
 	w.addCluster()
 	w.addPools()
 	w.addAccess()
+	w.addGrants()
+	w.addWorkloadIdentities()
+	w.addMaintenance()
+	w.addWorkspace()
+	w.addActionGroup()
 	w.addAlerts()
 	w.addDiagnostics()
 	w.addCredentials()
@@ -49,15 +59,18 @@ func newWriter(cluster *azure.Cluster) *writer {
 }
 
 // Module returns main.tf.json. The cluster must have no error that blocks a build.
-func Module(cluster *azure.Cluster) []byte {
+func Module(cluster *azure.Cluster, releases ...Release) []byte {
 	w := newWriter(cluster)
+	imports := w.importBlocks()
 	// There is no provider block, so that the file also serves as a child module.
 	return object().
 		Set("terraform", requirements()).
 		Set("variable", w.variableBlocks()).
+		Set("data", unlessEmpty(w.data)).
 		Set("resource", w.resourceBlocks()).
+		Set("import", imports).
 		Set("removed", w.removedBlocks()).
-		Set("output", w.outputBlocks()).
+		Set("output", w.outputBlocks(releases)).
 		JSON()
 }
 
@@ -72,6 +85,12 @@ func requirements() *tree.Node {
 // add adds a resource, and declares the variables that it uses.
 func (w *writer) add(kind, name string, arguments *tree.Node) {
 	w.blocks[kind] = append(w.blocks[kind], tree.Field{Key: name, Value: w.render(arguments)})
+}
+
+// addData adds the one data source of a kind, and returns its address.
+func (w *writer) addData(kind, name string, arguments *tree.Node) string {
+	w.data.Set(kind, object().Set(name, w.render(arguments)))
+	return "data." + kind + "." + name
 }
 
 func (w *writer) markSecrets(body azure.Body) {
@@ -131,7 +150,7 @@ func (w *writer) removedBlocks() *tree.Node {
 	return list(blocks...)
 }
 
-func (w *writer) outputBlocks() *tree.Node {
+func (w *writer) outputBlocks(releases []Release) *tree.Node {
 	out := object()
 	add := func(name, expression string) { out.Set(name, object().SetString("value", "${"+expression+"}")) }
 	for _, name := range []string{"id", "name", "location", "tags"} {
@@ -147,6 +166,12 @@ func (w *writer) outputBlocks() *tree.Node {
 	if w.Kubeconfig != "" {
 		add("kubeconfig", "base64decode("+actionKind+".credentials.sensitive_output.kubeconfigs[0].value)")
 		out.Get("kubeconfig").Set("sensitive", boolean(true))
+	}
+	if w.Network != nil {
+		add("network_id", networkAddress+".id")
+	}
+	for _, r := range releases {
+		out.Set(OutputName(r.Namespace, r.Name), object().Set("value", w.render(w.outputValues(r.Outputs))))
 	}
 	return out
 }

@@ -75,7 +75,7 @@ func ignoredScalars(body *tree.Node, ignored []azure.Path) []azure.Path {
 			}
 			value = value.Get(segment.Key)
 		}
-		if value.IsScalar() || azure.IsVariable(value) {
+		if value.IsScalar() || value.Is(tree.Unknown) {
 			scalars = append(scalars, path)
 		}
 	}

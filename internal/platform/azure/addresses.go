@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
-	"strings"
 
 	"github.com/slipway/slipway/diag"
 	"github.com/slipway/slipway/internal/report/code"
@@ -55,13 +54,16 @@ func (r addressRange) severity() diag.Severity {
 func (n network) checkAddresses() {
 	services := n.serviceRanges()
 	pods := n.podRanges()
-	subnets := n.readSubnets()
+	existing := n.readSubnets()
+	whole, created := n.readOwnRanges()
+	subnets := slices.Concat(existing, created)
 
 	nodes := slices.Clone(subnets)
-	if n.managedVNet() {
+	if n.managedVNet() && n.vnet == nil {
 		nodes = append(nodes, n.implied("virtual network", defaultVNet))
 	}
-	n.checkReserved(slices.Concat(services, pods, nodes))
+	n.checkReserved(slices.Concat(services, pods, existing, whole))
+	n.checkOutsideNetwork(slices.Concat(services, pods), whole, subnets)
 	n.checkOverlaps(slices.Concat(services, pods), nodes)
 	n.checkSubnetsApart(nodes)
 	n.checkDNSAddress(services)
@@ -97,11 +99,16 @@ func (n network) withDefaults(ranges []addressRange, noun, default4, default6 st
 	if !slices.ContainsFunc(ranges, addressRange.is4) {
 		ranges = append(ranges, n.implied(noun, default4))
 	}
-	dualStack := n.profile.Get("ipFamilies").Any(func(f *tree.Node) bool { return f.Str() == "IPv6" })
-	if dualStack && !slices.ContainsFunc(ranges, addressRange.is6) {
+	if n.dualStack() && !slices.ContainsFunc(ranges, addressRange.is6) {
 		ranges = append(ranges, n.implied(noun, default6))
 	}
 	return ranges
+}
+
+func (n network) dualStack() bool { return n.hasFamily("IPv6") }
+
+func (n network) hasFamily(name string) bool {
+	return n.profile.Get("ipFamilies").Any(func(f *tree.Node) bool { return f.Str() == name })
 }
 
 func (n network) implied(noun, cidr string) addressRange {
@@ -181,22 +188,14 @@ func (n network) checkServiceSize(r addressRange) bool {
 	return false
 }
 
-// subnetKey identifies a subnet, whatever the letter case of its ID. It is "" for an ID that was refused.
-func subnetKey(id *tree.Node) string {
-	if IsVariable(id) {
-		return "var." + id.Text
-	}
-	return strings.ToLower(id.Str())
-}
-
 // readSubnets returns the ranges of the subnets that the cluster uses.
 func (n network) readSubnets() []addressRange {
-	used := map[string]bool{subnetKey(n.properties.Get("apiServerAccessProfile", "subnetId")): true}
+	used := map[string]bool{idKey(n.properties.Get("apiServerAccessProfile", "subnetId")): true}
 	incomplete := len(n.pools) == 0
 	for _, p := range n.pools {
 		for _, key := range []string{"vnetSubnetID", "podSubnetID"} {
 			id := get(p.node, key)
-			used[subnetKey(id)] = true
+			used[idKey(id)] = true
 			incomplete = incomplete || refused(id)
 		}
 	}
@@ -205,8 +204,8 @@ func (n network) readSubnets() []addressRange {
 		r, ok := n.readRange(item.Get("cidr"), "subnet")
 		r.id = item.Get("id")
 		switch {
-		case !ok || subnetKey(r.id) == "":
-		case used[subnetKey(r.id)]:
+		case !ok || idKey(r.id) == "":
+		case used[idKey(r.id)]:
 			subnets = append(subnets, r)
 		case !incomplete:
 			n.log.Warn(code.AKSSubnet, r.id.Pos, "no pool names this subnet, so its range %s is not checked", r.Prefix).

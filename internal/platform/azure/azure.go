@@ -5,6 +5,9 @@
 //   - azure/arm holds Azure's schemas. It knows nothing of the block.
 //   - azure checks the block, and returns a [Cluster].
 //   - emit/terraform writes that Cluster's [Resources] as main.tf.json.
+//
+// A rule's comment names its source. NAME.md is articles/aks/NAME.md in MicrosoftDocs/azure-aks-docs
+// at fb060ab, and "the API's description" is that of the property in Microsoft's types.json.
 package azure
 
 import (
@@ -53,6 +56,16 @@ type Cluster struct {
 	ignoredInPools []Path
 	access         []Assignment
 	alerts         []Alert
+
+	// vnet, workspace and actionGroup are nil unless they are to be created.
+	vnet                   *VirtualNetwork
+	workspace, actionGroup *Sink
+	identities             []WorkloadIdentity
+	scopedAccess           []Grant
+	registries             []Grant
+	maintenance            []Maintenance
+	// offered is what !output may name.
+	offered []Output
 }
 
 // compiler is a Cluster that is being checked, with the log for its findings.
@@ -72,13 +85,16 @@ func Compile(in Input, log *report.Log) *Cluster {
 	}
 	c := compiler{Cluster: &Cluster{fleetName: in.Name}, log: log}
 	c.readSpec(in.Spec, in.Types)
-	c.properties = get(c.spec, "properties")
 	c.name = c.spec.Get("name")
 	if c.name == nil {
 		c.name = tree.NewString(in.Name, c.spec.Pos)
 	}
 
 	c.checkVariables()
+	c.readNetwork()
+	c.readSinks()
+	c.properties = get(c.spec, "properties")
+
 	c.checkSecrets()
 	c.readPools(in.Resolver)
 	c.readIgnoreChanges()
@@ -86,7 +102,12 @@ func Compile(in Input, log *report.Log) *Cluster {
 	c.checkNetwork()
 	c.checkKubernetesVersions()
 	c.readAccess()
+	c.readScopedAccess()
+	c.readRegistries()
+	c.readWorkloadIdentities()
+	c.readMaintenance()
 	c.readMonitoring()
+	c.offered = c.outputs()
 	c.Platform = c.platform(version.Of(get(c.properties, "kubernetesVersion"), in.Kubernetes))
 	return c.Cluster
 }

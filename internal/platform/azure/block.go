@@ -25,16 +25,59 @@ type settings struct {
 		CIDR string `json:"cidr" shape:"required" doc:"Its address range, such as 10.1.0.0/22."`
 	} `json:"subnets" doc:"The ranges of the subnets that pools name, for the address checks. A subnet with two ranges is listed twice."`
 	Access []struct {
+		Name          string `json:"name" doc:"Required with scope. It becomes the assignment's address in Terraform."`
+		Scope         string `json:"scope" doc:"The ID of the resource on which the role is given. Default: the cluster."`
 		PrincipalID   string `json:"principalId" shape:"required" doc:"The object ID of a user, group or service principal."`
 		Role          string `json:"role" shape:"required" doc:"A role definition's GUID, or the name of a common built-in role."`
 		PrincipalType string `json:"principalType" shape:"enum=User|Group|ServicePrincipal|ForeignGroup|Device" doc:"Lets Azure take a principal that was only just created."`
-	} `json:"access" doc:"Role assignments on the cluster."`
+	} `json:"access" doc:"Role assignments."`
 	Monitoring monitoringSettings `json:"monitoring" doc:"Alerts and diagnostics."`
+	Adopt      bool               `json:"adopt" doc:"Whether the cluster and its pools exist, and Terraform imports them."`
+	Network    networkSettings    `json:"network" doc:"A virtual network to create."`
+	Registries []struct {
+		Name string `json:"name" shape:"required" doc:"It becomes the assignment's address in Terraform."`
+		ID   string `json:"id" shape:"required" doc:"The registry's resource ID."`
+		Role string `json:"role" doc:"Default: AcrPull. A registry with repository permissions needs Container Registry Repository Reader."`
+	} `json:"registries" doc:"Container registries that the nodes may pull from."`
+	WorkloadIdentities []identitySettings `json:"workloadIdentities" doc:"Managed identities to create, each for the pods of one ServiceAccount."`
+	Maintenance        []struct {
+		Name       string     `json:"name" shape:"required" doc:"default, aksManagedAutoUpgradeSchedule or aksManagedNodeOSUpgradeSchedule."`
+		Properties *tree.Node `json:"properties" shape:"required" doc:"ARM's properties, such as maintenanceWindow."`
+	} `json:"maintenance" doc:"When Azure may upgrade the cluster."`
+}
+
+type networkSettings struct {
+	Name     string `json:"name" doc:"Its name in Azure. Default: the cluster's, with -vnet."`
+	CIDR     string `json:"cidr" shape:"required" doc:"Its IPv4 range, such as 10.40.0.0/16."`
+	IPv6CIDR string `json:"ipv6Cidr" doc:"Its IPv6 range, for a dual-stack cluster."`
+	Subnets  []struct {
+		Name       string     `json:"name" shape:"required" doc:"Its name, in Azure and for the pools."`
+		CIDR       string     `json:"cidr" shape:"required" doc:"Its IPv4 range, within the network's."`
+		IPv6CIDR   string     `json:"ipv6Cidr" doc:"Its IPv6 range, a /64."`
+		Properties *tree.Node `json:"properties" doc:"ARM's properties, such as routeTable, natGateway and serviceEndpoints."`
+	} `json:"subnets" shape:"required" doc:"Its subnets. A pool names one with subnet or podSubnet."`
+}
+
+type identitySettings struct {
+	Name           string `json:"name" shape:"required" doc:"A release reads its client ID as !output workloadIdentities.NAME.clientId."`
+	ServiceAccount string `json:"serviceAccount" shape:"required" doc:"The ServiceAccount that it trusts, as namespace/name."`
+	Access         []struct {
+		Name  string `json:"name" shape:"required" doc:"It becomes part of the assignment's address in Terraform."`
+		Scope string `json:"scope" shape:"required" doc:"The ID of the resource on which the role is given."`
+		Role  string `json:"role" shape:"required" doc:"A role definition's GUID, or the name of a common built-in role."`
+	} `json:"access" doc:"The roles that it has."`
+}
+
+type sinkSettings struct {
+	Name       string     `json:"name" doc:"Its name in Azure. Default: the cluster's, with -logs or -alerts."`
+	Properties *tree.Node `json:"properties" doc:"ARM's properties."`
 }
 
 type monitoringSettings struct {
 	ActionGroupID string            `json:"actionGroupId" doc:"The ID of the action group that the alerts notify."`
 	WorkspaceID   string            `json:"workspaceId" doc:"The ID of the Log Analytics workspace that takes logs and metrics."`
+	ActionGroup   sinkSettings      `json:"actionGroup" doc:"An action group to create, in place of actionGroupId."`
+	Workspace     sinkSettings      `json:"workspace" doc:"A Log Analytics workspace to create, in place of workspaceId."`
 	LogCategories []string          `json:"logCategories" doc:"The logs to send to the workspace, such as kube-audit-admin. Default: all."`
 	NodeCPU       thresholdSettings `json:"nodeCpu" doc:"The alert on the nodes' CPU use. Default: above 80 percent, severity 2."`
 	NodeMemory    thresholdSettings `json:"nodeMemory" doc:"The alert on the nodes' memory use. Default: above 80 percent, severity 2."`
@@ -90,6 +133,10 @@ func blockType(body *shape.Type) *shape.Type {
 	change("access.[].principalType", func(f *shape.Field) { f.Type.OpenEnum = true })
 	change("monitoring.metricAlerts.[].properties", func(f *shape.Field) { f.Type = arm.AlertTypes().Metric })
 	change("monitoring.activityLogAlerts.[].properties", func(f *shape.Field) { f.Type = arm.AlertTypes().ActivityLog })
+	change("monitoring.workspace.properties", func(f *shape.Field) { f.Type = arm.RelatedTypes().Workspace })
+	change("monitoring.actionGroup.properties", func(f *shape.Field) { f.Type = arm.RelatedTypes().ActionGroup })
+	change("network.subnets.[].properties", func(f *shape.Field) { f.Type = arm.RelatedTypes().Subnet })
+	change("maintenance.[].properties", func(f *shape.Field) { f.Type = arm.RelatedTypes().Maintenance })
 	if body == nil {
 		return t
 	}
@@ -102,6 +149,9 @@ func blockType(body *shape.Type) *shape.Type {
 	add("identity", shape.Field{Name: "userAssignedIdentityIds", Type: &shape.Type{Kind: shape.List, Elem: anyText},
 		Doc: "The keys of userAssignedIdentities as a list, where a !var can stand."})
 	add("properties.agentPoolProfiles.[]", shape.Field{Name: "profile", Type: anyText, Doc: "The name of a NodeProfile."})
+	add("properties.agentPoolProfiles.[]", shape.Field{Name: "subnet", Type: anyText, Doc: "The subnet of network that holds its nodes."})
+	add("properties.agentPoolProfiles.[]", shape.Field{Name: "podSubnet", Type: anyText, Doc: "The subnet of network that holds its pods."})
+	add("properties.apiServerAccessProfile", shape.Field{Name: "subnet", Type: anyText, Doc: "The subnet of network that holds the API server."})
 	// These lose ARM's patterns: the rules check them more closely, and give better messages.
 	for _, path := range []string{"agentPoolProfiles.[].name", "networkProfile.podCidr", "networkProfile.serviceCidr", "networkProfile.dnsServiceIP"} {
 		change("properties."+path, func(f *shape.Field) { f.Type = anyText })

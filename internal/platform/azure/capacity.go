@@ -64,7 +64,7 @@ func explain(f *report.Finding, demands []demand, surge bool) {
 // prefixFor returns the length of the smallest IPv4 prefix that holds so many addresses.
 func prefixFor(addresses int64) int { return max(32-bits.Len64(uint64(addresses-1)), 0) }
 
-// subnetDemands returns what the pools take of each subnet, by subnetKey.
+// subnetDemands returns what the pools take of each subnet, by idKey.
 func (n network) subnetDemands() map[string][]demand {
 	demands := map[string][]demand{}
 	for _, p := range n.pools {
@@ -81,10 +81,10 @@ func (n network) subnetDemands() map[string][]demand {
 			nodes.why = fmt.Sprintf("(%d pods + 1)", pods)
 		default:
 			pods := p.maxPodsOr(podSubnetPods)
-			key := subnetKey(podSubnet)
+			key := idKey(podSubnet)
 			demands[key] = append(demands[key], demand{pool: p, perNode: pods, why: fmt.Sprintf("%d pods", pods), onDemand: true})
 		}
-		key := subnetKey(p.node.Get("vnetSubnetID"))
+		key := idKey(p.node.Get("vnetSubnetID"))
 		demands[key] = append(demands[key], nodes)
 	}
 	return demands
@@ -97,7 +97,7 @@ func (p *agentPool) maxPodsOr(byDefault int64) int64 {
 	return p.maxPods
 }
 
-// usableAddresses returns the IPv4 addresses of each subnet, by subnetKey. A subnet's ranges add up.
+// usableAddresses returns the IPv4 addresses of each subnet, by idKey. A subnet's ranges add up.
 func usableAddresses(subnets []addressRange) map[string]int64 {
 	type listing struct {
 		key    string
@@ -106,7 +106,7 @@ func usableAddresses(subnets []addressRange) map[string]int64 {
 	capacity := map[string]int64{}
 	counted := map[listing]bool{}
 	for _, s := range subnets {
-		l := listing{key: subnetKey(s.id), prefix: s.Prefix}
+		l := listing{key: idKey(s.id), prefix: s.Prefix}
 		if s.is4() && !counted[l] {
 			counted[l] = true
 			capacity[l.key] += max(int64(1)<<(32-s.Bits())-keptByAzure, 0)
@@ -123,7 +123,7 @@ func (n network) checkSubnetCapacity(subnets []addressRange) {
 	capacity := usableAddresses(subnets)
 	demands := n.subnetDemands()
 	for _, s := range subnets {
-		key := subnetKey(s.id)
+		key := idKey(s.id)
 		has, pending := capacity[key]
 		if !pending || !s.is4() {
 			continue

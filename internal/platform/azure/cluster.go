@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/slipway/slipway/diag"
 	"github.com/slipway/slipway/internal/report/code"
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
@@ -87,6 +86,23 @@ func (c *Cluster) identityIDs() []*tree.Node {
 	return append(ids, c.spec.Get("identity", "userAssignedIdentityIds").Elements()...)
 }
 
+// managedIdentity reports whether the cluster is known to have a managed identity.
+func (c *Cluster) managedIdentity() bool {
+	kind := c.spec.Get("identity", "type").Str()
+	return kind == "SystemAssigned" || kind == "UserAssigned"
+}
+
+// servicePrincipalOnly reports whether the cluster is known to act as a service principal.
+// Azure reports one whose client ID is msi for a cluster that has a managed identity.
+func (c *Cluster) servicePrincipalOnly() bool {
+	kind := get(c.spec, "identity", "type")
+	client := c.properties.Get("servicePrincipalProfile", "clientId")
+	return (kind == nil || kind.Str() == "None") && client != nil && client.Str() != "msi"
+}
+
+// adopted reports whether the cluster exists already.
+func (c *Cluster) adopted() bool { return c.spec.Get("adopt").True() }
+
 func (c *compiler) checkIdentity() {
 	identity := get(c.spec, "identity")
 	kind := get(identity, "type")
@@ -134,26 +150,14 @@ const issuerByDefault = 34
 
 func (c *compiler) checkWorkloadIdentity() {
 	enabled := c.properties.Get("securityProfile", "workloadIdentity", "enabled")
-	issuer := get(c.properties, "oidcIssuerProfile", "enabled")
-	if !enabled.True() || !off(issuer) {
+	severity, lacking := c.lacksIssuer()
+	if !enabled.True() || !lacking {
 		return
 	}
 	const hint = "set oidcIssuerProfile: {enabled: true}"
-	severity := c.errorUnlessIgnored("properties", "oidcIssuerProfile", "enabled")
-	if issuer != nil {
+	if issuer := c.properties.Get("oidcIssuerProfile", "enabled"); issuer != nil {
 		c.log.Add(severity, code.AKSOIDC, enabled.Pos, "workload identity needs the OIDC issuer, which is turned off").
 			Note(issuer.Pos, "it is turned off here").Hint(hint)
-		return
-	}
-	asked := c.properties.Get("kubernetesVersion")
-	if c.automatic() || unknown(asked) {
-		return
-	}
-	target, wellFormed := parseKubernetesVersion(asked.Str())
-	switch {
-	case asked.Str() == "":
-		severity = diag.Warning // Azure chooses the version.
-	case !wellFormed || target.Minor >= issuerByDefault:
 		return
 	}
 	c.log.Add(severity, code.AKSOIDC, enabled.Pos, "workload identity needs the OIDC issuer, which is on by default only for new clusters from Kubernetes 1.34").Hint(hint)

@@ -48,7 +48,7 @@ func (c *compiler) readMonitoring() {
 	c.checkResourceID(group, "an action group", "Microsoft.Insights/actionGroups")
 	c.checkResourceID(workspace, "a Log Analytics workspace", "Microsoft.OperationalInsights/workspaces")
 	if categories != nil && workspace == nil {
-		c.log.Error(code.Required, categories.Pos, "logCategories needs a workspaceId to send the logs to").Hint("set workspaceId, or remove it")
+		c.log.Error(code.Required, categories.Pos, "logCategories needs a workspaceId to send the logs to").Hint("set workspaceId or workspace, or remove it")
 	}
 
 	for _, alert := range thresholdAlerts() {
@@ -159,11 +159,13 @@ func (c *compiler) addOwnAlerts(alerts *tree.Node, kind AlertType, read func(pro
 		first[strings.ToLower(name.Text)] = name.Pos
 		if !isAlertName(name.Text) {
 			c.log.Error(code.AKSAlert, name.Pos, "Azure refuses the alert name %q", name.Text).
-				Hint(`use at most %d characters, none of * # & + : < > ? @ %% { } \ / |, and no space or period at the end`, maxAlertName)
+				Hint(alertNameRule, maxAlertName)
 		}
 		c.alerts = append(c.alerts, Alert{Type: kind, Name: name.Text, Properties: properties})
 	}
 }
+
+const alertNameRule = `use at most %d characters, none of * # & + : < > ? @ %% { } \ / |, and no space or period at the end`
 
 func isAlertName(name string) bool {
 	if name == "" || utf8.RuneCountInString(name) > maxAlertName || strings.TrimRight(name, " .") != name {

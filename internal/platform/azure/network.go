@@ -44,6 +44,7 @@ func (c *compiler) checkNetwork() {
 	n.checkPodSource()
 	n.checkWindows()
 	n.checkVirtualNetwork()
+	n.checkOwnNetwork()
 	n.checkAddresses()
 }
 
@@ -144,7 +145,7 @@ func (n network) checkVirtualNetwork() {
 			}
 		}
 		subnet := p.node.Get("vnetSubnetID")
-		if subnet != nil && n.managedVNet() {
+		if subnet != nil && n.managedVNet() && n.vnet == nil {
 			n.log.Warn(code.AKSSubnet, subnet.Pos, "%s names a subnet, but the cluster is created in a virtual network of AKS's own, and all pools share one", p).
 				Note(n.initial.node.Pos, "the initial pool has no vnetSubnetID").Hint("give %s a subnet of the same network", n.initial)
 		}

@@ -16,14 +16,14 @@ func get(n *tree.Node, keys ...string) *tree.Node {
 	return n
 }
 
-// unknown reports whether a value is a variable, or was refused.
+// unknown reports whether a value is a variable or a reference, or was refused.
 func unknown(n *tree.Node) bool { return n.Is(tree.Unknown) }
 
 // IsVariable reports whether a checked value is a !var. Its Text is then the variable's name.
-func IsVariable(n *tree.Node) bool { return unknown(n) && n.Text != "" }
+func IsVariable(n *tree.Node) bool { return unknown(n) && n.Text != "" && !isReference(n) }
 
 // refused reports whether a value was already reported as wrong.
-func refused(n *tree.Node) bool { return unknown(n) && !IsVariable(n) }
+func refused(n *tree.Node) bool { return unknown(n) && n.Text == "" }
 
 // off reports whether a boolean that defaults to false is known to be false.
 func off(n *tree.Node) bool { return !n.True() && !unknown(n) }

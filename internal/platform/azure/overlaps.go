@@ -51,7 +51,7 @@ func (n network) checkSubnetsApart(subnets []addressRange) {
 
 // mayBeOneSubnet reports whether two entries may list one subnet twice, perhaps through two variables.
 func mayBeOneSubnet(a, b addressRange) bool {
-	return a.Prefix == b.Prefix && (unknown(a.id) || unknown(b.id) || subnetKey(a.id) == subnetKey(b.id))
+	return a.Prefix == b.Prefix && (IsVariable(a.id) || IsVariable(b.id) || idKey(a.id) == idKey(b.id))
 }
 
 func (n network) reportOverlap(r, other addressRange) {

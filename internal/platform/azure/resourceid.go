@@ -53,3 +53,14 @@ func (c *compiler) checkResourceID(n *tree.Node, noun, kind string) {
 	c.log.Warn(code.AKSResourceID, n.Pos, "%q does not look like the ID of %s", n.Text, noun).
 		Hint("write /subscriptions/SUBSCRIPTION/resourceGroups/GROUP/providers/%s/%s/NAME, or a !var", namespace, strings.ReplaceAll(types, "/", "/NAME/"))
 }
+
+// idKey identifies a resource, whatever the letter case of its ID. It is "" for an ID that is absent or was refused.
+func idKey(id *tree.Node) string {
+	switch {
+	case IsVariable(id):
+		return "var." + id.Text
+	case isReference(id):
+		return id.Text
+	}
+	return strings.ToLower(id.Str())
+}

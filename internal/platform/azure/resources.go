@@ -8,8 +8,8 @@ import (
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
-// Resources is what a checked cluster asks Azure for. Each value is plain data
-// or a variable (see [IsVariable]), and is shared with the source: copy it to change it.
+// Resources is what a checked cluster asks Azure for. Each value is plain data, a variable
+// (see [IsVariable]) or a reference (see [ReferenceIn]), and is shared with the source: copy it to change it.
 type Resources struct {
 	Schema *arm.Schema
 	// Name is the cluster's name in Azure.
@@ -37,6 +37,22 @@ type Resources struct {
 	Workspace *tree.Node
 	// LogCategories lists the logs to send there. If it is nil, all are sent.
 	LogCategories *tree.Node
+
+	// Adopt says that the cluster and its pools exist, and so does a group that GroupName names.
+	Adopt bool
+	// Network, NewWorkspace and NewActionGroup are nil unless they are to be created.
+	Network                      *VirtualNetwork
+	NewWorkspace, NewActionGroup *Sink
+	ClusterGrants                ClusterGrants
+	// ScopedAccess are the entries of access that have a scope.
+	ScopedAccess []Grant
+	// Registries are roles for the nodes' identity. KubeletObjectID is that identity's, or nil if Azure chooses it.
+	Registries         []Grant
+	KubeletObjectID    *tree.Node
+	WorkloadIdentities []WorkloadIdentity
+	Maintenance        []Maintenance
+	// Outputs are the values that a release may ask for.
+	Outputs []Output
 }
 
 // Identity is a cluster's managed identity.
@@ -72,6 +88,18 @@ func (c *Cluster) Resources() Resources {
 		Alerts:        c.alerts,
 		Workspace:     c.spec.Get("monitoring", "workspaceId"),
 		LogCategories: c.spec.Get("monitoring", "logCategories"),
+
+		Adopt:              c.adopted(),
+		Network:            c.vnet,
+		NewWorkspace:       c.workspace,
+		NewActionGroup:     c.actionGroup,
+		ClusterGrants:      c.clusterGrants(),
+		ScopedAccess:       c.scopedAccess,
+		Registries:         c.registries,
+		KubeletObjectID:    c.kubeletIdentity().Get("objectId"),
+		WorkloadIdentities: c.identities,
+		Maintenance:        c.maintenance,
+		Outputs:            c.offered,
 	}
 	identityType := c.spec.Get("identity", "type")
 	if identityType != nil && !c.identityInBody() {

@@ -41,6 +41,9 @@ func (c *compiler) checkVariables() {
 		"apiVersion", "types", "initialPool", "kubeconfig", "ignoreChanges.[]",
 		"properties.agentPoolProfiles.[].name", "properties.agentPoolProfiles.[].profile",
 		"monitoring.metricAlerts.[].name", "monitoring.activityLogAlerts.[].name",
+		"network.subnets.[].name", "properties.agentPoolProfiles.[].subnet", "properties.agentPoolProfiles.[].podSubnet",
+		"properties.apiServerAccessProfile.subnet", "access.[].name", "registries.[].name", "maintenance.[].name",
+		"workloadIdentities.[].name", "workloadIdentities.[].serviceAccount", "workloadIdentities.[].access.[].name",
 	} {
 		for _, f := range find(c.spec, strings.Split(path, ".")) {
 			if IsVariable(f.Value) {

@@ -40,6 +40,9 @@ const (
 	AKSAccess          Code = "aks/access"
 	AKSAlert           Code = "aks/alert"
 	AKSSilentAlerts    Code = "aks/silent-alerts"
+	AKSAccount         Code = "aks/service-account"
+	AKSMaintenance     Code = "aks/maintenance"
+	AKSOutbound        Code = "aks/outbound"
 )
 
 func aksRules() []Rule {
@@ -157,6 +160,15 @@ func aksRules() []Rule {
 			"Correct it as the message describes.", false},
 		{AKSSilentAlerts, "The alerts tell no one",
 			"Without an action group they show only in the portal.",
-			"Set monitoring.actionGroupId.", false},
+			"Set monitoring.actionGroupId, or give monitoring.actionGroup a receiver.", false},
+		{AKSAccount, "A workload identity and its ServiceAccount do not match",
+			"Entra gives a pod a token only if the identity trusts the pod's ServiceAccount by namespace and name, and the pod asks with that identity's client ID. Nothing fails before the pod signs in.",
+			"Correct serviceAccount, and set the account's annotation azure.workload.identity/client-id to !output workloadIdentities.NAME.clientId.", false},
+		{AKSMaintenance, "Azure refuses the maintenance configuration",
+			"There are three, each with a fixed name. A window has one kind of schedule, and real dates and times.",
+			"Correct it as the message describes.", false},
+		{AKSOutbound, "The cluster's way out to the internet cannot work",
+			"Each outbound type needs a certain network and load balancer, and an outbound address has 64,000 ports for all nodes.",
+			"Change outboundType, or the setting that the message names.", false},
 	}
 }

@@ -21,6 +21,7 @@ const (
 	TagOptional = "!optional"
 	TagVar      = "!var"
 	TagExternal = "!external"
+	TagOutput   = "!output"
 )
 
 func (c *Checker) tagged(n *tree.Node, t *Type) *tree.Node {
@@ -29,7 +30,7 @@ func (c *Checker) tagged(n *tree.Node, t *Type) *tree.Node {
 			return out
 		}
 	}
-	tags := []string{TagValue, TagFormat, TagIf, TagEach, TagMerge, TagFile, TagChecksum, TagRequired, TagOptional, TagVar, TagExternal}
+	tags := []string{TagValue, TagFormat, TagIf, TagEach, TagMerge, TagFile, TagChecksum, TagRequired, TagOptional, TagVar, TagExternal, TagOutput}
 	if !slices.Contains(tags, n.Tag) {
 		c.Log.Error(code.Tag, n.Pos, "unknown tag %s", n.Tag).
 			Hint("text that begins with ! needs quotes").Hint("%s", suggest.Hint(n.Tag, tags))
@@ -43,7 +44,7 @@ func (c *Checker) tagged(n *tree.Node, t *Type) *tree.Node {
 		home = "in place of a string under a Cluster's aks"
 	case TagValue, TagFormat:
 		home += "; or in the values of a release"
-	case TagExternal:
+	case TagExternal, TagOutput:
 		home = "in the values of a release, outside any list"
 	}
 	c.Log.Error(code.Tag, n.Pos, "the tag %s cannot stand here", n.Tag).Hint("it belongs %s", home)
