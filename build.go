@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/slipway/slipway/internal/chart/values"
+	"github.com/slipway/slipway/internal/emit/helmfile"
 	"github.com/slipway/slipway/internal/emit/output"
+	"github.com/slipway/slipway/internal/emit/terraform"
 	"github.com/slipway/slipway/internal/load"
 )
 
@@ -23,6 +25,15 @@ type BuildResult struct {
 	Unchanged int
 	// Needs lists what each release must be given at install time.
 	Needs []Need
+	// Outputs lists what must be saved from Terraform before a release is installed.
+	Outputs []SavedOutput
+}
+
+// SavedOutput is the Terraform output that holds a release's !output values.
+type SavedOutput struct {
+	Cluster, Namespace, Release string
+	// Name is the output's. File is where helmfile reads it as JSON: a slash-separated path from the output folder.
+	Name, File string
 }
 
 // Need is the values of one release that are marked external.
@@ -94,6 +105,7 @@ func (r *Result) build(dir string, apply func(string, []output.File) (output.Cha
 	result.Kept = changes.Kept
 	result.Unchanged = changes.Unchanged
 	result.Needs = r.needs()
+	result.Outputs = r.savedOutputs()
 	return result, err
 }
 
@@ -120,10 +132,30 @@ func (r *Result) needs() []Need {
 	var needs []Need
 	for _, c := range r.fleet.Clusters {
 		for _, release := range c.Releases {
-			if _, paths := values.SplitExternal(release.Overrides); len(paths) > 0 {
+			overrides, _ := values.SplitOutputs(release.Overrides)
+			if _, paths := values.SplitExternal(overrides); len(paths) > 0 {
 				needs = append(needs, Need{c.Name, release.Namespace, release.Name, paths})
 			}
 		}
 	}
 	return needs
+}
+
+func (r *Result) savedOutputs() []SavedOutput {
+	var saved []SavedOutput
+	for _, c := range r.fleet.Clusters {
+		for _, release := range c.Releases {
+			if _, outputs := values.SplitOutputs(release.Overrides); outputs == nil {
+				continue
+			}
+			saved = append(saved, SavedOutput{
+				Cluster:   c.Name,
+				Namespace: release.Namespace,
+				Release:   release.Name,
+				Name:      terraform.OutputName(release.Namespace, release.Name),
+				File:      "clusters/" + c.Name + "/" + helmfile.OutputsPath(release.Namespace, release.Name),
+			})
+		}
+	}
+	return saved
 }

@@ -95,6 +95,10 @@ type Release struct {
 // time. It counts as set, and is not written.
 type External struct{}
 
+// Output stands among a release's values for a string that the cluster's
+// Terraform supplies, such as "workloadIdentities.web.clientId".
+type Output string
+
 // Value stands among a release's values for cluster.name, or for a path such as cluster.params.replicas.
 type Value string
 
@@ -157,6 +161,8 @@ func encodeSpecial(v reflect.Value, at tree.Pos, log *report.Log) (*tree.Node, b
 	switch {
 	case v.Type() == reflect.TypeFor[External]():
 		return &tree.Node{Tag: shape.TagExternal, Pos: at}, true
+	case v.Type() == reflect.TypeFor[Output]():
+		return &tree.Node{Kind: tree.String, Tag: shape.TagOutput, Text: v.String(), Pos: at}, true
 	case v.Type() == reflect.TypeFor[Value]():
 		return &tree.Node{Kind: tree.String, Tag: shape.TagValue, Text: v.String(), Pos: at}, true
 	case v.Type() == reflect.TypeFor[Format]():

@@ -77,6 +77,12 @@ func (c *Cluster) Grant(principalID, role string) *Cluster {
 	return c
 }
 
+// AddWorkloadIdentity adds to [Spec.WorkloadIdentities]. Findings about it point at this call.
+func (c *Cluster) AddWorkloadIdentity(identity WorkloadIdentity) *Cluster {
+	c.builder().Append([]string{"workloadIdentities"}, identity, shape.Caller())
+	return c
+}
+
 // Monitor turns on the default alerts, and diagnostics where there is a
 // workspace, with the adjustments in m. It replaces any earlier monitoring of this Cluster.
 func (c *Cluster) Monitor(m Monitoring) *Cluster {

@@ -1,5 +1,25 @@
 package aks
 
+// Network is a virtual network to create. The cluster's identity may join it;
+// where the cluster declares none, a user-assigned one is created first.
+type Network struct {
+	// Name defaults to the cluster's, with -vnet.
+	Name string `json:"name,omitempty"`
+	CIDR string `json:"cidr,omitempty"`
+	// IPv6CIDR is for a dual-stack cluster.
+	IPv6CIDR string          `json:"ipv6Cidr,omitempty"`
+	Subnets  []NetworkSubnet `json:"subnets,omitempty"`
+}
+
+// NetworkSubnet is a subnet of a [Network]. A [Pool] names it with Subnet or PodSubnet.
+type NetworkSubnet struct {
+	Name     string `json:"name,omitempty"`
+	CIDR     string `json:"cidr,omitempty"`
+	IPv6CIDR string `json:"ipv6Cidr,omitempty"`
+	// Properties are ARM's, such as routeTable and serviceEndpoints, and are checked against its schema.
+	Properties map[string]any `json:"properties,omitempty"`
+}
+
 // NetworkProfile is the cluster's network.
 type NetworkProfile struct {
 	// NetworkPlugin is "azure", "kubenet" or "none".

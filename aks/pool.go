@@ -46,6 +46,10 @@ type Pool struct {
 	// NodeTaints are each key=value:Effect.
 	NodeTaints []string          `json:"nodeTaints,omitempty"`
 	Tags       map[string]string `json:"tags,omitempty"`
+
+	// Subnet and PodSubnet name subnets of [Spec.Network], in place of VnetSubnetID and PodSubnetID.
+	Subnet    string `json:"subnet,omitempty"`
+	PodSubnet string `json:"podSubnet,omitempty"`
 }
 
 // UpgradeSettings says how a pool's nodes are replaced.

@@ -60,6 +60,10 @@ type APIServerAccessProfile struct {
 	// PrivateDNSZone is "system", "none" or the ID of a zone.
 	PrivateDNSZone    string `json:"privateDNSZone,omitempty"`
 	DisableRunCommand *bool  `json:"disableRunCommand,omitempty"`
+	// EnableVnetIntegration puts the API server into a subnet: Subnet names one of [Spec.Network], and SubnetID one that exists.
+	EnableVnetIntegration *bool  `json:"enableVnetIntegration,omitempty"`
+	Subnet                string `json:"subnet,omitempty"`
+	SubnetID              string `json:"subnetId,omitempty"`
 }
 
 // AutoScalerProfile tunes the cluster autoscaler. It is sent as ARM reads it:

@@ -33,6 +33,15 @@ type Spec struct {
 	Kubeconfig Kubeconfig  `json:"kubeconfig,omitempty"`
 	Access     []Access    `json:"access,omitempty"`
 	Monitoring *Monitoring `json:"monitoring,omitempty"`
+
+	// Network is a virtual network to create.
+	Network *Network `json:"network,omitempty"`
+	// Registries are the container registries that the nodes may pull from.
+	Registries         []Registry         `json:"registries,omitempty"`
+	WorkloadIdentities []WorkloadIdentity `json:"workloadIdentities,omitempty"`
+	Maintenance        []Maintenance      `json:"maintenance,omitempty"`
+	// Adopt says that the cluster and its pools exist, so Terraform imports them.
+	Adopt *bool `json:"adopt,omitempty"`
 }
 
 // SKU is what the control plane is billed as.
@@ -91,7 +100,7 @@ const (
 	AdminKubeconfig Kubeconfig = "admin"
 )
 
-// Access is a role assignment on the cluster.
+// Access is a role assignment.
 type Access struct {
 	// PrincipalID is the object ID of a user, group or service principal.
 	PrincipalID string `json:"principalId,omitempty"`
@@ -100,6 +109,10 @@ type Access struct {
 	Role string `json:"role,omitempty"`
 	// PrincipalType, such as "Group" or "ServicePrincipal", lets Azure take a principal that was only just created.
 	PrincipalType string `json:"principalType,omitempty"`
+	// Scope is the ID of the resource on which the role is given. The default is the cluster.
+	Scope string `json:"scope,omitempty"`
+	// Name is required with Scope, and becomes the assignment's address in Terraform.
+	Name string `json:"name,omitempty"`
 }
 
 // Monitoring is a cluster's alerts and diagnostics. The zero value has the four default alerts.
@@ -118,6 +131,25 @@ type Monitoring struct {
 	Deletion          *Feature `json:"deletion,omitempty"`
 	MetricAlerts      []Alert  `json:"metricAlerts,omitempty"`
 	ActivityLogAlerts []Alert  `json:"activityLogAlerts,omitempty"`
+	// ActionGroup and Workspace are created, in place of ActionGroupID and WorkspaceID.
+	ActionGroup *ActionGroup `json:"actionGroup,omitempty"`
+	Workspace   *Workspace   `json:"workspace,omitempty"`
+}
+
+// Workspace is a Log Analytics workspace to create.
+type Workspace struct {
+	// Name defaults to the cluster's, with -logs.
+	Name string `json:"name,omitempty"`
+	// Properties are ARM's, such as retentionInDays, and are checked against its schema.
+	Properties map[string]any `json:"properties,omitempty"`
+}
+
+// ActionGroup is an action group to create.
+type ActionGroup struct {
+	// Name defaults to the cluster's, with -alerts.
+	Name string `json:"name,omitempty"`
+	// Properties are ARM's, such as emailReceivers, and are checked against its schema.
+	Properties map[string]any `json:"properties,omitempty"`
 }
 
 // Threshold adjusts a default metric alert.

@@ -84,6 +84,7 @@ func (c *checker) checkCluster(one *cluster.Cluster, log *report.Log) *fit.Clust
 	if one.Platform.Cloud != "" {
 		fit.Check(layers, log)
 	}
+	checkIdentities(one, layers, log)
 	return layers
 }
 

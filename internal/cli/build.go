@@ -73,6 +73,9 @@ func printBuild(w io.Writer, dir string, r slipway.BuildResult) {
 	for _, n := range r.Needs {
 		fmt.Fprintf(w, "Release %s/%s of cluster %s needs at install time: %s\n", n.Namespace, n.Release, n.Cluster, display.Escape(display.And(n.Values)))
 	}
+	for _, o := range r.Outputs {
+		fmt.Fprintf(w, "Release %s/%s of cluster %s needs from Terraform: the output %s, saved as %s\n", o.Namespace, o.Release, o.Cluster, o.Name, display.Escape(filepath.Join(dir, o.File)))
+	}
 	fmt.Fprintf(w, "Built %s and %s in %s: %s written, %d unchanged, %d removed.\n", display.Count(r.Clusters, "cluster"),
 		display.Count(r.Charts, "chart"), display.Escape(dir), display.Count(len(r.Written), "file"), r.Unchanged, len(r.Removed))
 }

@@ -17,7 +17,7 @@ For VS Code, or any editor with the YAML language server, save it and add these 
   "yaml.schemas": {".slipway/schema.json": "fleet/**/*.yaml"},
   "yaml.customTags": [
     "!value scalar", "!format scalar", "!file scalar", "!checksum scalar",
-    "!required scalar", "!optional scalar", "!var scalar", "!external scalar",
+    "!required scalar", "!optional scalar", "!var scalar", "!external scalar", "!output scalar",
     "!if mapping", "!each mapping", "!merge mapping"
   ]`,
 		Example: `  mkdir -p .slipway && slipway schema > .slipway/schema.json`,

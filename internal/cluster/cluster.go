@@ -90,6 +90,7 @@ func (c compiler) compile(ctx context.Context, m *Merged, log *report.Log) *Clus
 		Specs:      m.Spec.Releases,
 		Sources:    c.Sources,
 		Cluster:    expr.Cluster{Name: m.Name, Params: m.Spec.Params},
+		Platform:   cluster.Platform,
 		Kubernetes: cluster.Platform.Kubernetes,
 		CRDs:       slices.Concat(c.CRDs, helm.CRDs(included.Objects)),
 	}, log)

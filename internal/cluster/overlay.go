@@ -34,7 +34,8 @@ func (m merger) overlay(base, over *tree.Node, path string) *tree.Node {
 }
 
 func mergesByName(path string) bool {
-	return slices.Contains([]string{"/releases", "/metal/nodes", "/eks/nodeGroups", "/eks/fargateProfiles", "/aks/properties/agentPoolProfiles"}, path)
+	return slices.Contains([]string{"/releases", "/metal/nodes", "/eks/nodeGroups", "/eks/fargateProfiles", "/aks/properties/agentPoolProfiles",
+		"/aks/network/subnets", "/aks/registries", "/aks/workloadIdentities", "/aks/workloadIdentities/access", "/aks/maintenance"}, path)
 }
 
 func (m merger) overlayMap(base, over *tree.Node, path string) *tree.Node {

@@ -73,9 +73,9 @@ func maskAll(n *tree.Node) *tree.Node {
 	return masked(n)
 }
 
-// masked returns the mask in place of a scalar. !external and !var only name a secret, so they stay.
+// masked returns the mask in place of a scalar. !external, !output and !var only name a secret, so they stay.
 func masked(n *tree.Node) *tree.Node {
-	if n.Tag == "!external" && n.Text == "" || n.Tag == "!var" {
+	if n.Tag == "!external" && n.Text == "" || n.Tag == "!var" || n.Tag == "!output" {
 		return n
 	}
 	return tree.NewString(report.Mask, n.Pos)

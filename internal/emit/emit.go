@@ -41,7 +41,7 @@ func Clusters(clusters []*cluster.Cluster) []output.File {
 func clusterFiles(c *cluster.Cluster, native copies) []output.File {
 	files := helmfile.Files(c.Spec.Context, helmfileReleases(slices.Concat(c.Releases, c.Uninstalled), native))
 	if aks := c.Platform.AKS; aks != nil {
-		files = append(files, output.File{Path: "terraform/main.tf.json", Data: terraform.Module(aks)})
+		files = append(files, output.File{Path: "terraform/main.tf.json", Data: terraform.Module(aks, terraformReleases(c.Releases)...)})
 	}
 	if metal := c.Platform.Metal; metal != nil {
 		if data := k0sctl.File(metal.K0s); data != nil {
@@ -49,6 +49,17 @@ func clusterFiles(c *cluster.Cluster, native copies) []output.File {
 		}
 	}
 	return output.Under("clusters/"+c.Name, files)
+}
+
+// terraformReleases returns the releases that have an !output.
+func terraformReleases(releases []*release.Release) []terraform.Release {
+	var found []terraform.Release
+	for _, r := range releases {
+		if _, outputs := values.SplitOutputs(r.Overrides); outputs != nil {
+			found = append(found, terraform.Release{Namespace: r.Namespace, Name: r.Name, Outputs: outputs})
+		}
+	}
+	return found
 }
 
 func helmfileReleases(releases []*release.Release, native copies) []*helmfile.Release {
@@ -69,12 +80,15 @@ func helmfileReleases(releases []*release.Release, native copies) []*helmfile.Re
 			Wait:              r.Spec.Wait,
 			NeedsDownload:     r.Chart != nil && r.Chart.NeedsDownload(),
 		}
-		entry.Values, entry.External = values.SplitExternal(r.Overrides)
+		overrides, outputs := values.SplitOutputs(r.Overrides)
+		entry.Outputs = outputs
+		entry.OutputName = terraform.OutputName(r.Namespace, r.Name)
+		entry.Values, entry.External = values.SplitExternal(overrides)
 		var declared *values.Table
 		if r.Chart != nil {
 			declared = r.Chart.Values
 		}
-		entry.Guarded = values.Unenforced(r.Overrides, declared)
+		entry.Guarded = values.Unenforced(overrides, declared)
 		for _, need := range r.Needs {
 			entry.Needs = append(entry.Needs, converted[need])
 		}

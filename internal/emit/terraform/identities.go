@@ -52,7 +52,7 @@ func (w *writer) addGrant(name string, g azure.Grant, to principal, after ...str
 // subscriptionOf returns a template for the start of a role definition's ID, as Azure answers it for a scope.
 func (w *writer) subscriptionOf(scope *tree.Node) string {
 	if scope.Is(tree.Unknown) {
-		return `/subscriptions/${split("/", ` + w.expression(scope) + `)[2]}`
+		return `${replace(` + w.expression(scope) + `, "/(?i)^(/subscriptions/[^/]+)?.*/", "$1")}`
 	}
 	parts := strings.Split(scope.Text, "/")
 	if !strings.EqualFold(parts[1], "subscriptions") {

@@ -21,6 +21,9 @@ type module struct {
 	variables, outputs map[string]hcl.Attributes
 	// resources are by address.
 	resources map[string]resource
+	// data holds the addresses of the data sources. others has their arguments, and those of the imports.
+	data   map[string]bool
+	others []hcl.Attributes
 }
 
 type resource struct {
@@ -74,11 +77,12 @@ func readModule(t testing.TB, data []byte) module {
 	t.Helper()
 	file, diags := hcljson.Parse(data, "main.tf.json")
 	noFault(t, diags)
-	content, diags := file.Body.Content(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "terraform"}, {Type: "removed"},
+	content, diags := file.Body.Content(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "terraform"}, {Type: "removed"}, {Type: "import"},
+		{Type: "data", LabelNames: []string{"type", "name"}},
 		{Type: "variable", LabelNames: []string{"name"}}, {Type: "output", LabelNames: []string{"name"}}, {Type: "resource", LabelNames: []string{"type", "name"}}}})
 	noFault(t, diags)
 
-	m := module{map[string]hcl.Attributes{}, map[string]hcl.Attributes{}, map[string]resource{}}
+	m := module{map[string]hcl.Attributes{}, map[string]hcl.Attributes{}, map[string]resource{}, map[string]bool{}, nil}
 	for _, block := range content.Blocks {
 		name := strings.Join(block.Labels, ".")
 		if _, repeated := m.resources[name]; repeated || len(block.Labels) > 0 && !hclsyntax.ValidIdentifier(block.Labels[len(block.Labels)-1]) {
@@ -91,6 +95,11 @@ func readModule(t testing.TB, data []byte) module {
 			m.variables[name] = arguments
 		case "output":
 			m.outputs[name] = arguments
+		case "import":
+			m.others = append(m.others, arguments)
+		case "data":
+			m.others = append(m.others, arguments)
+			m.data[name] = true
 		case "resource":
 			r := resource{arguments: arguments, dependsOn: traversals(t, arguments["depends_on"])}
 			meta, _, diags := block.Body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "lifecycle"}}})
@@ -110,6 +119,7 @@ func readModule(t testing.TB, data []byte) module {
 	m.references(func(argument string, path []string) {
 		variable, declared := m.variables[path[1]]
 		_, exists := m.resources[path[0]+"."+path[1]]
+		exists = exists || path[0] == "data" && m.data[path[1]+"."+path[2]]
 		switch {
 		case path[0] != "var" && !exists, path[0] == "var" && !declared:
 			t.Errorf("%s refers to %v, which is not declared", argument, path)
@@ -127,7 +137,7 @@ func readModule(t testing.TB, data []byte) module {
 }
 
 func (m module) references(visit func(argument string, path []string)) {
-	all := slices.Collect(maps.Values(m.outputs))
+	all := append(slices.Collect(maps.Values(m.outputs)), m.others...)
 	for _, r := range m.resources {
 		all = append(all, r.arguments)
 		for _, traversal := range slices.Concat(r.dependsOn, r.replacedBy) {
@@ -155,17 +165,25 @@ func (m module) evaluate(t testing.TB, address string) map[string]any {
 	for name := range m.variables {
 		variables[name] = cty.StringVal("<" + name + ">")
 	}
-	id := func(id string) cty.Value { return cty.ObjectVal(map[string]cty.Value{"id": cty.StringVal(id)}) }
+	resources := map[string]cty.Value{}
+	for address := range m.resources {
+		_, name, _ := strings.Cut(address, ".")
+		resources[name] = answer(testGroupID + "/" + name)
+	}
+	resources["cluster"] = answer(testClusterID)
+	resources["resource_group"] = answer(testGroupID)
+	data := cty.ObjectVal(map[string]cty.Value{resourceKind: cty.ObjectVal(map[string]cty.Value{clusterIdentityName: answer(testGroupID + "/existing")})})
 	context := &hcl.EvalContext{
-		Variables: map[string]cty.Value{"var": cty.ObjectVal(variables),
-			resourceKind: cty.ObjectVal(map[string]cty.Value{"cluster": id(testClusterID), "resource_group": id(testGroupID)})},
+		Variables: map[string]cty.Value{"var": cty.ObjectVal(variables), "data": data, resourceKind: cty.ObjectVal(resources)},
 		Functions: map[string]function.Function{
 			"lower":      stdlib.LowerFunc,
 			"split":      stdlib.SplitFunc,
+			"substr":     stdlib.SubstrFunc,
 			"jsonencode": stdlib.JSONEncodeFunc,
 			// HCL lacks these. The test with OpenTofu runs the real ones.
-			"uuidv5": lastArgument(),
-			"md5":    lastArgument(),
+			"uuidv5":  lastArgument(),
+			"replace": lastArgument(),
+			"md5":     lastArgument(),
 		},
 	}
 	values := map[string]cty.Value{}
@@ -174,14 +192,29 @@ func (m module) evaluate(t testing.TB, address string) map[string]any {
 		noFault(t, diags)
 		values[name] = value
 	}
-	data, err := ctyjson.SimpleJSONValue{Value: cty.ObjectVal(values)}.MarshalJSON()
+	encoded, err := ctyjson.SimpleJSONValue{Value: cty.ObjectVal(values)}.MarshalJSON()
 	if err != nil {
 		t.Fatal(err)
 	}
-	return decode[map[string]any](t, data)
+	return decode[map[string]any](t, encoded)
 }
 
-// lastArgument stands in for a hash function.
+// answer returns what the module may read of a resource.
+func answer(id string) cty.Value {
+	holding := func(key string, value cty.Value) cty.Value { return cty.ObjectVal(map[string]cty.Value{key: value}) }
+	principal := cty.StringVal("<principal of " + id + ">")
+	return cty.ObjectVal(map[string]cty.Value{
+		"id":       cty.StringVal(id),
+		"identity": cty.TupleVal([]cty.Value{holding("principal_id", principal)}),
+		"output": holding("properties", cty.ObjectVal(map[string]cty.Value{
+			"principalId":       principal,
+			"oidcIssuerProfile": holding("issuerURL", cty.StringVal("<issuer>")),
+			"identityProfile":   holding("kubeletidentity", holding("objectId", cty.StringVal("<kubelet>"))),
+		})),
+	})
+}
+
+// lastArgument stands in for a function of strings.
 func lastArgument() function.Function {
 	return function.New(&function.Spec{
 		VarParam: &function.Parameter{Type: cty.String},

@@ -247,12 +247,13 @@ func judge(t *testing.T, m module) {
 		}
 	}
 
-	exported := m.evaluate(t, clusterAddress)["response_export_values"].([]any)
 	m.references(func(argument string, path []string) {
-		if path[0] == "var" || argument == "depends_on" {
+		if path[0] == "var" || path[0] == "data" || argument == "depends_on" || argument == "to" {
 			return
 		}
-		if _, ok := provider[path[0]].Block.Attributes[path[2]]; !ok {
+		exported, _ := m.evaluate(t, path[0]+"."+path[1])["response_export_values"].([]any)
+		_, isBlock := provider[path[0]].Block.BlockTypes[path[2]]
+		if _, ok := provider[path[0]].Block.Attributes[path[2]]; !ok && !isBlock {
 			t.Errorf("%v is no attribute", path)
 		}
 		if path[2] == "output" && !slices.Contains(exported, any(strings.Join(path[3:], "."))) {
@@ -265,7 +266,7 @@ func TestOutputFitsTheProviderAndMicrosoftsTypes(t *testing.T) {
 	for _, version := range arm.Versions() {
 		judge(t, readModule(t, Module(azuretest.MustCompile(t, "apiVersion: "+version+"\n"+azuretest.Everything))))
 	}
-	for _, text := range []string{"", `
+	for _, text := range []string{"", azuretest.Whole, `
 name: !var name
 resourceGroup: null
 resourceGroupId: !var group

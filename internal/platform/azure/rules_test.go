@@ -39,7 +39,7 @@ func printFindings(found diag.List) string {
 
 // Each case in testdata is an aks block, followed by exactly what is found in it.
 func TestRules(t *testing.T) {
-	seen := map[code.Code]bool{code.AKSShared: true} // It takes two clusters.
+	seen := map[code.Code]bool{code.AKSShared: true, code.AKSAccount: true} // They take two clusters, or objects.
 	paths, _ := filepath.Glob("testdata/*.txtar")
 	for _, path := range paths {
 		archive, err := txtar.ParseFile(path)

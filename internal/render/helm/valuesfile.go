@@ -73,7 +73,7 @@ func Values(ctx context.Context, file *load.File, log *report.Log) *tree.Node {
 // refuseOwnTags reports the tags that mean something among a release's values. Here Helm would take their text for the value.
 func refuseOwnTags(root *tree.Node, log *report.Log) {
 	root.Walk(func(n *tree.Node) {
-		if slices.Contains([]string{shape.TagExternal, shape.TagValue, shape.TagFormat}, n.Tag) {
+		if slices.Contains([]string{shape.TagExternal, shape.TagOutput, shape.TagValue, shape.TagFormat}, n.Tag) {
 			log.Error(code.Tag, n.Pos, "the tag %s cannot stand in a values file, which is plain data", n.Tag).
 				Hint("move it to the release's values")
 		}

@@ -47,7 +47,7 @@ var patterns = sync.OnceValue(func() patternSet {
 		dataKey:     regexp.MustCompile(`(?i)\b(?:string)?data["']?:\s*`),
 		valuesKey:   regexp.MustCompile(`\bvalues["']?:\s*`),
 		anyKey:      regexp.MustCompile(`^\s*["']?[\w.-]+["']?:\s`),
-		names:       regexp.MustCompile(`[\w.-]+["']?: |!(value|var|file|checksum|required|optional) +\S+|!(format|external|if|each|merge)\b|\$\{[^}]*\}`),
+		names:       regexp.MustCompile(`[\w.-]+["']?: |!(value|var|output|file|checksum|required|optional) +\S+|!(format|external|if|each|merge)\b|\$\{[^}]*\}`),
 	}
 })
 

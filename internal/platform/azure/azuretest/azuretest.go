@@ -21,6 +21,11 @@ import (
 //go:embed everything.yaml
 var Everything string
 
+// Whole is a block with every kind of resource that can stand around a cluster.
+//
+//go:embed whole.yaml
+var Whole string
+
 // base is the smallest sound block.
 const base = `apiVersion: 2025-07-01
 location: westeurope
