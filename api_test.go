@@ -20,7 +20,7 @@ import (
 // diagnostic code changes. Lines may be added to the list; one that leaves it breaks users.
 func TestPublicAPI(t *testing.T) {
 	var lines []string
-	for _, dir := range []string{".", "aks", "aws", "chart", "diag", "nodes", "nodesync"} {
+	for _, dir := range []string{".", "aks", "aws", "chart", "diag", "nodes", "nodesync", "plan"} {
 		lines = append(lines, exported(t, dir)...)
 	}
 	for _, name := range code.Names() {

@@ -47,6 +47,10 @@ type purpose struct {
 }
 
 func (f *Fleet) compile(ctx context.Context, opts Options, need purpose) (*Result, error) {
+	return compileInput(ctx, compile.Input{Files: &f.files, FromGo: f.fromGo}, opts, need)
+}
+
+func compileInput(ctx context.Context, in compile.Input, opts Options, need purpose) (*Result, error) {
 	how, err := opts.internal()
 	if err != nil {
 		return nil, err
@@ -55,7 +59,7 @@ func (f *Fleet) compile(ctx context.Context, opts Options, need purpose) (*Resul
 	how.OrRoot = need.orRoot
 	how.Acting = need.acting
 	how.PlatformsOnly = need.platformsOnly
-	compiled, err := compile.Compile(ctx, compile.Input{Files: &f.files, FromGo: f.fromGo}, how)
+	compiled, err := compile.Compile(ctx, in, how)
 	if err != nil {
 		return nil, err
 	}

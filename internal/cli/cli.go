@@ -61,7 +61,7 @@ the others offline, and writes Helm charts, Terraform JSON and k0sctl.yaml.
 A PATH is a file, a folder, or - for standard input. Without one, it is the current folder.
 
 Exit status: 0 fine; 1 the input has errors, a node or download failed, or --verify found a difference;
-2 wrong usage, or could not run; 3 nodes plan --exit-code found changes.`,
+2 wrong usage, or could not run; 3 --exit-code found changes.`,
 		Example: `  slipway init fleet
   slipway check fleet
   slipway build fleet --out dist`,
@@ -76,6 +76,7 @@ Exit status: 0 fine; 1 the input has errors, a node or download failed, or --ver
 	root.AddCommand(
 		newInit(),
 		newCheck(),
+		newDiff(),
 		newBuild(),
 		newVendor(),
 

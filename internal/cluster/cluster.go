@@ -34,7 +34,12 @@ type Cluster struct {
 	Silences []report.Silence
 	// ObjectsIncomplete says that some of what is in the cluster could not be worked out.
 	ObjectsIncomplete bool
+	// IncludedIncomplete says so of its includes.
+	IncludedIncomplete bool
 }
+
+// ReleasesUnread reports whether the list of releases could not be read.
+func (c *Cluster) ReleasesUnread() bool { return c.checked.Get("releases").Is(tree.Unknown) }
 
 // Input is the clusters to compile, and what they may refer to.
 type Input struct {
@@ -96,8 +101,9 @@ func (c compiler) compile(ctx context.Context, m *Merged, log *report.Log) *Clus
 	}, log)
 	cluster.Releases = list.Releases
 	cluster.Uninstalled = list.Uninstalled
-	unread := m.checked.Get("provides").HasUnknown() || m.checked.Get("includes").HasUnknown() || m.checked.Get("releases").Is(tree.Unknown)
-	cluster.ObjectsIncomplete = list.Incomplete || included.Incomplete || unread
+	cluster.IncludedIncomplete = included.Incomplete || m.checked.Get("includes").HasUnknown()
+	unread := m.checked.Get("provides").HasUnknown() || cluster.ReleasesUnread()
+	cluster.ObjectsIncomplete = list.Incomplete || cluster.IncludedIncomplete || unread
 	return cluster
 }
 

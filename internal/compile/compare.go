@@ -64,6 +64,16 @@ func trialOf(native *helm.Chart, tried helm.Release, rendering *helm.Rendering) 
 // MayLackClusters reports whether a Cluster may be in a document that could not be read.
 func (f *Fleet) MayLackClusters() bool { return f.source.declared.Incomplete[document.KindCluster] }
 
+// PlainIncomplete reports whether a file of plain manifests could not be read.
+func (f *Fleet) PlainIncomplete() bool {
+	return f.source.collected.PlainIncomplete || len(f.Plain) < len(f.source.collected.Plain)
+}
+
+// HasChart reports whether the input declares a Chart of that name, or may.
+func (f *Fleet) HasChart(name string) bool {
+	return f.charts.Has(name) || f.source.declared.Incomplete[document.KindChart]
+}
+
 // GivenCRDs returns the definitions of Options.CRDs.
 func (f *Fleet) GivenCRDs() []*kube.Object { return f.source.crds }
 

@@ -51,6 +51,8 @@ type Loader struct {
 	// diskPaths are the Paths on the disk, and roots is theirs once a Tree has needed it.
 	diskPaths []string
 	roots     *roots
+	// home is the volume of the paths that were added last. earlier is that of a commit, which then stands for the disk.
+	home, earlier volume
 
 	mu     sync.Mutex
 	byReal map[string]*File
@@ -85,6 +87,7 @@ func (l *Loader) AddFS(fsys fs.FS, paths ...string) error { return l.add(&mounte
 
 func (l *Loader) add(v volume, paths []string) error {
 	l.Paths = append(l.Paths, paths...)
+	l.home = v
 	found, err := walk(context.Background(), v, Recursive, paths)
 	if err != nil {
 		return err
@@ -147,6 +150,9 @@ func (l *Loader) OpenFile(ctx context.Context, path string) (*File, error) {
 func (l *Loader) volumeOf(at tree.Pos) volume {
 	if f := l.named(at.File); f != nil {
 		return f.volume
+	}
+	if l.earlier != nil {
+		return l.earlier
 	}
 	return l.disk
 }

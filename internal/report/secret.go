@@ -81,6 +81,19 @@ func (s Secrets) Has(at Pos, text string) bool {
 	})
 }
 
+// Texts returns the text of each concealed value, in no order.
+func (s Secrets) Texts() []string {
+	var texts []string
+	for line, secrets := range s.byLine {
+		for _, one := range secrets {
+			if one.at.Line == line.number && one.text != "" {
+				texts = append(texts, one.text)
+			}
+		}
+	}
+	return texts
+}
+
 // about returns the secrets that a message about a position may quote: those
 // on its first line that do not end before it. A finding at a key may quote the key's value.
 func (s Secrets) about(at Pos) []string {

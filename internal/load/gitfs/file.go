@@ -2,6 +2,7 @@ package gitfs
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"io/fs"
 	"path"
@@ -14,6 +15,9 @@ type entry struct {
 	mode         fs.FileMode
 	size         int64
 	children     []fs.DirEntry
+	from         *store
+	// fault says why a submodule cannot be read.
+	fault error
 }
 
 func (e *entry) Name() string       { return e.name }
@@ -48,7 +52,19 @@ func (f *FS) find(name string) (*entry, error) {
 	if e := f.entries[name]; e != nil {
 		return e, nil
 	}
-	return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+	if !fs.ValidPath(name) {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrInvalid}
+	}
+	return nil, &fs.PathError{Op: "open", Path: name, Err: cmp.Or(f.faultAbove(name), fs.ErrNotExist)}
+}
+
+func (f *FS) faultAbove(name string) error {
+	for ; name != "."; name = path.Dir(name) {
+		if e := f.entries[name]; e != nil {
+			return e.fault
+		}
+	}
+	return nil
 }
 
 // Open opens a path that has no link in it. The loader follows links itself, to keep them inside.
@@ -57,7 +73,10 @@ func (f *FS) Open(name string) (fs.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &file{entry: e, from: f, unlisted: e.children}, nil
+	if e.fault != nil {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: e.fault}
+	}
+	return &file{entry: e, unlisted: e.children}, nil
 }
 
 // Lstat describes a file, link or folder.
@@ -78,7 +97,6 @@ func (f *FS) ReadLink(name string) (string, error) {
 // file is an open entry. Git is asked for its content only when that is read.
 type file struct {
 	*entry
-	from     *FS
 	unread   *bytes.Reader
 	unlisted []fs.DirEntry
 }

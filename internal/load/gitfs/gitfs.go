@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -55,10 +56,17 @@ func MergeBase(ctx context.Context, dir, commit string) (string, error) {
 	return id, err
 }
 
-// FS is a folder in a commit. It has links as links, and a submodule as an empty folder. It is safe for concurrent use.
+// FS is a folder in a commit. It has links as links. It is safe for concurrent use.
 type FS struct {
-	entries map[string]*entry
+	// Unread are the submodules that are not checked out, and so are empty folders.
+	Unread []string
 
+	entries map[string]*entry
+	stores  []*store
+}
+
+// store is a git program that gives the objects of one repository.
+type store struct {
 	mu       sync.Mutex
 	git      *exec.Cmd
 	requests io.WriteCloser
@@ -67,56 +75,86 @@ type FS struct {
 
 // Open returns dir as it was in the commit of an ID. The caller closes it.
 func Open(ctx context.Context, dir, commit string) (*FS, error) {
-	listing, err := output(ctx, dir, "ls-tree", "-r", "-l", "-z", commit)
-	if err != nil {
+	f := &FS{entries: map[string]*entry{".": {name: ".", mode: fs.ModeDir}}}
+	if err := f.mount(ctx, dir, "", commit); err != nil {
 		return nil, err
 	}
-	f := &FS{entries: map[string]*entry{".": {name: ".", mode: fs.ModeDir}}, git: command(ctx, dir, "cat-file", "--batch")}
+	return f, nil
+}
+
+// mount adds what dir has in a commit, with a prefix before each path.
+func (f *FS) mount(ctx context.Context, dir, prefix, commit string) error {
+	listing, err := output(ctx, dir, "ls-tree", "-r", "-l", "-z", commit)
+	if err != nil {
+		return err
+	}
+	objects, err := startStore(ctx, dir)
+	if err != nil {
+		return err
+	}
+	f.stores = append(f.stores, objects)
 	for line := range strings.SplitSeq(listing, "\x00") {
 		facts, name, _ := strings.Cut(line, "\t")
 		// The fields are mode, type, ID and size.
-		if fields := strings.Fields(facts); len(fields) == 4 && fs.ValidPath(name) {
-			size, _ := strconv.ParseInt(fields[3], 10, 64)
-			f.add(name, &entry{mode: modeOf(fields[0]), object: fields[2], size: size})
+		fields := strings.Fields(facts)
+		if len(fields) != 4 || !fs.ValidPath(name) {
+			continue
+		}
+		size, _ := strconv.ParseInt(fields[3], 10, 64)
+		f.add(prefix+name, &entry{mode: modeOf(fields[0]), object: fields[2], size: size, from: objects})
+		if fields[1] == "commit" {
+			f.mountSubmodule(ctx, filepath.Join(dir, filepath.FromSlash(name)), prefix+name, fields[2])
 		}
 	}
-	f.requests, err = f.git.StdinPipe()
-	if err != nil {
-		return nil, err
-	}
-	answers, err := f.git.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	f.answers = bufio.NewReader(answers)
-	return f, f.git.Start()
+	return nil
 }
 
-// Close ends the git program.
-func (f *FS) Close() error { return errors.Join(f.requests.Close(), f.git.Wait()) }
+func startStore(ctx context.Context, dir string) (*store, error) {
+	s := &store{git: command(ctx, dir, "cat-file", "--batch")}
+	var err error
+	s.requests, err = s.git.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	answers, err := s.git.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	s.answers = bufio.NewReader(answers)
+	return s, s.git.Start()
+}
+
+// Close ends the git programs.
+func (f *FS) Close() error {
+	var err error
+	for _, s := range f.stores {
+		err = errors.Join(err, s.requests.Close(), s.git.Wait())
+	}
+	return err
+}
 
 // maxHeld is more than any reader takes, so a larger file still looks too large.
 const maxHeld = 128 << 20
 
-func (f *FS) content(e *entry) ([]byte, error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if _, err := fmt.Fprintln(f.requests, e.object); err != nil {
+func (s *store) content(e *entry) ([]byte, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if _, err := fmt.Fprintln(s.requests, e.object); err != nil {
 		return nil, err
 	}
-	header, err := f.answers.ReadString('\n')
+	header, err := s.answers.ReadString('\n')
 	if err != nil {
 		return nil, fmt.Errorf("git cat-file: %w", err)
 	}
 	var size int64
 	if _, err := fmt.Sscanf(header, e.object+" blob %d", &size); err != nil {
-		return nil, errors.New("the clone lacks its content")
+		return nil, errors.New("the partial clone lacks its content; clone without --filter, or check the base out and name it with --base-dir")
 	}
 	data := make([]byte, min(size, maxHeld))
-	if _, err := io.ReadFull(f.answers, data); err != nil {
+	if _, err := io.ReadFull(s.answers, data); err != nil {
 		return nil, err
 	}
 	// A line break follows the content.
-	_, err = io.CopyN(io.Discard, f.answers, size-int64(len(data))+1)
+	_, err = io.CopyN(io.Discard, s.answers, size-int64(len(data))+1)
 	return data, err
 }
