@@ -68,6 +68,7 @@ func (n network) checkAddresses() {
 	n.checkSubnetsApart(nodes)
 	n.checkDNSAddress(services)
 	n.checkSubnetCapacity(subnets)
+	n.checkVNetIntegration(subnets)
 	n.checkPodCapacity(ipv4(pods))
 }
 

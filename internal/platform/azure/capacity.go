@@ -17,6 +17,8 @@ const (
 	flatPods = 30
 	// podSubnetPods is the default maxPods if pods have a subnet of their own.
 	podSubnetPods = 110
+	// blockSize is the unit in which static block allocation gives a node addresses.
+	blockSize = 16
 	// maxNotes is the most pools that one finding has notes for.
 	maxNotes = 8
 )
@@ -81,8 +83,15 @@ func (n network) subnetDemands() map[string][]demand {
 			nodes.why = fmt.Sprintf("(%d pods + 1)", pods)
 		default:
 			pods := p.maxPodsOr(podSubnetPods)
+			taken := demand{pool: p, perNode: pods, why: fmt.Sprintf("%d pods", pods), onDemand: true}
+			if p.node.Get("podIPAllocationMode").Str() == "StaticBlock" {
+				// concepts-network-azure-cni-pod-subnet.md: whole blocks, of which the node takes one address.
+				blocks := divideUp(pods+1, blockSize)
+				taken.perNode = blocks * blockSize
+				taken.why = fmt.Sprintf("%d blocks of %d", blocks, blockSize)
+			}
 			key := idKey(podSubnet)
-			demands[key] = append(demands[key], demand{pool: p, perNode: pods, why: fmt.Sprintf("%d pods", pods), onDemand: true})
+			demands[key] = append(demands[key], taken)
 		}
 		key := idKey(p.node.Get("vnetSubnetID"))
 		demands[key] = append(demands[key], nodes)

@@ -29,7 +29,13 @@ func (c *compiler) checkCluster() {
 	c.checkSignIn()
 	c.checkWorkloadIdentity()
 	c.checkAuthorizedRanges()
+	c.checkPrivateCluster()
 	c.checkSupportPlan()
+	c.checkTier()
+	c.checkSecurity()
+	c.checkAutoscalerProfile()
+	c.checkChannels()
+	c.checkWindowsAdmin()
 }
 
 func (c *compiler) checkSupportPlan() {

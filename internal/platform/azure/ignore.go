@@ -44,6 +44,11 @@ func (c *Cluster) ignores(keys ...string) bool {
 	return slices.ContainsFunc(c.ignored, func(p Path) bool { return p.Covers(keys...) })
 }
 
+// ignoresPart reports whether ignoreChanges covers the value under keys, or any part of it.
+func (c *Cluster) ignoresPart(keys ...string) bool {
+	return slices.ContainsFunc(c.ignored, func(p Path) bool { return p.Touches(keys...) })
+}
+
 func (c *Cluster) ignoresInPool(p *agentPool, property string) bool {
 	ignored := slices.Concat(c.ignoredInPools, p.ignored)
 	return slices.ContainsFunc(ignored, func(path Path) bool { return path.Covers("properties", property) })

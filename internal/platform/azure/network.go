@@ -46,6 +46,13 @@ func (c *compiler) checkNetwork() {
 	n.checkVirtualNetwork()
 	n.checkOwnNetwork()
 	n.checkAddresses()
+	n.checkNetworkFeatures()
+	n.checkOutbound()
+	n.checkAutoProvisioning()
+	n.checkAddons()
+	for _, p := range c.pools {
+		n.checkPoolFeatures(p)
+	}
 }
 
 // checkCilium reports the pairs that Azure is known to refuse. A value that it added later passes.
@@ -79,7 +86,8 @@ func (n network) checkPlugin() {
 		{"networkPolicy", "azure"},
 	} {
 		setting := n.profile.Get(needs.key)
-		if setting.Str() == needs.value {
+		// checkNetworkFeatures reports Azure's policy on a plugin that is named.
+		if setting.Str() == needs.value && (plugin == nil || needs.key != "networkPolicy") {
 			n.log.Warn(code.AKSNetwork, setting.Pos, "%s %s is meant for networkPlugin azure", needs.key, needs.value).Hint("set networkPlugin: azure")
 			return
 		}

@@ -21,11 +21,14 @@ func (c *compiler) checkSystemPool(p *agentPool) {
 	size := p.node.Get("vmSize")
 	family, number := splitVMSize(size.Str())
 	switch {
+	case number == "1":
+		// quotas-skus-regions.md; Azure's error SystemPoolSkuTooLow (MicrosoftDocs/azure-dev-docs#216).
+		c.refuse(code.AKSSystemPool, size.Pos, "%s has one vCPU, and a System pool needs at least two", size.Text).Hint("use a size such as Standard_D4s_v5")
 	case family == "b" && number != "":
 		// Microsoft calls it unsupported, and yet uses Standard_B2ms in its own templates.
 		c.log.Warn(code.AKSSystemPool, size.Pos, "%s is a System pool, for which Microsoft does not support the burstable B-series size %s", p, size.Text).
 			Hint("use a size such as Standard_D4s_v5")
-	case number == "1" || number == "2":
+	case number == "2":
 		c.log.Warn(code.AKSSmallSystemPool, size.Pos, "%s has fewer than the 4 vCPUs that Microsoft asks of a System pool", size.Text).
 			Hint("use a size such as Standard_D4s_v5")
 	}

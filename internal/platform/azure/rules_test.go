@@ -1,6 +1,7 @@
 package azure_test
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -39,7 +40,7 @@ func printFindings(found diag.List) string {
 
 // Each case in testdata is an aks block, followed by exactly what is found in it.
 func TestRules(t *testing.T) {
-	seen := map[code.Code]bool{code.AKSShared: true, code.AKSAccount: true} // They take two clusters, or objects.
+	seen := map[code.Code]bool{code.AKSShared: true, code.AKSAccount: true, code.AKSImport: true} // One block cannot show these.
 	paths, _ := filepath.Glob("testdata/*.txtar")
 	for _, path := range paths {
 		archive, err := txtar.ParseFile(path)
@@ -107,7 +108,20 @@ func TestLimits(t *testing.T) {
 	}
 }
 
-func TestMicrosoftsExamplesFitTheSchema(t *testing.T) {
+// Microsoft's examples show the schema, and a few are clusters that its own service refuses.
+func TestMicrosoftsExamples(t *testing.T) {
+	const oneCPU = "Standard_DS1_v2 has one vCPU, and a System pool needs at least two"
+	refused := map[string]string{
+		"ManagedClustersCreate_DedicatedHostGroup":        "the cluster has no pool of mode System, and AKS needs one",
+		"ManagedClustersCreate_UserAssignedNATGateway":    "the outboundType userAssignedNATGateway needs a subnet of your own, and pool nodepool1 names none",
+		"ManagedClustersCreate_DualStackNetworking":       oneCPU,
+		"ManagedClustersCreate_Update":                    oneCPU,
+		"ManagedClustersCreate_UpdateWindowsGmsa":         oneCPU,
+		"ManagedClustersCreate_UpdateWithAHUB":            oneCPU,
+		"ManagedClustersCreate_UpdateWithEnableAzureRBAC": oneCPU,
+	}
+	// An example of a pool says nothing of its cluster, so this is one that suits them all.
+	const aroundPools = `{identity: {type: UserAssigned, userAssignedIdentityIds: [!var id]}, properties: {networkProfile: {outboundType: managedNATGateway}}, morePools: [%s]}`
 	paths, _ := filepath.Glob(testenv.Data(t, "azure", "examples-derived", "2025-07-01", "*.json"))
 	if len(paths) == 0 {
 		t.Fatal("there are no examples")
@@ -117,17 +131,23 @@ func TestMicrosoftsExamplesFitTheSchema(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		name := strings.TrimSuffix(filepath.Base(path), ".json")
 		example := azuretest.Parse(t, "example", string(data))
-		if strings.HasPrefix(filepath.Base(path), "AgentPools") {
-			pool := example.Get("properties").SetString("name", "p")
-			example = tree.NewMap(tree.Pos{}).Set("morePools", tree.NewList(tree.Pos{}, pool))
+		var block string
+		if strings.HasPrefix(name, "AgentPools") {
+			block = fmt.Sprintf(aroundPools, example.Get("properties").SetString("name", "p").JSON())
+		} else {
+			block = string(example.Set("identity", cmp.Or(example.Get("identity"), &tree.Node{Kind: tree.Null})).JSON())
 		}
-		_, found := azuretest.Compile(t, string(example.JSON()))
+		_, found := azuretest.Compile(t, block)
+		var errors []string
 		for _, d := range found {
-			// One example has no System pool.
-			if d.Severity == diag.Error && d.Code != diag.Code(code.AKSInitialPool) {
-				t.Errorf("%s: %s", filepath.Base(path), d)
+			if d.Severity == diag.Error {
+				errors = append(errors, d.Message)
 			}
+		}
+		if got := strings.Join(errors, "; "); got != refused[name] {
+			t.Errorf("%s: got %q, want %q", name, got, refused[name])
 		}
 	}
 }

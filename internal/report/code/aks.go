@@ -43,6 +43,13 @@ const (
 	AKSAccount         Code = "aks/service-account"
 	AKSMaintenance     Code = "aks/maintenance"
 	AKSOutbound        Code = "aks/outbound"
+	AKSPrivateCluster  Code = "aks/private-cluster"
+	AKSAutoscaler      Code = "aks/autoscaler"
+	AKSChannel         Code = "aks/upgrade-channel"
+	AKSPoolFeature     Code = "aks/pool-feature"
+	AKSTier            Code = "aks/tier"
+	AKSAddon           Code = "aks/add-on"
+	AKSImport          Code = "aks/import"
 )
 
 func aksRules() []Rule {
@@ -81,7 +88,7 @@ func aksRules() []Rule {
 			"A resource has at most 50 tags, with keys of 512 characters and values of 256. Keys ignore letter case, and are not meant to hold < > % & \\ ? or /.",
 			"Shorten, rename or remove tags.", false},
 		{AKSIdentity, "The cluster's identity is missing or contradicts itself",
-			"AKS needs a managed identity or a service principal to create load balancers and disks.",
+			"AKS needs a managed identity or a service principal to create load balancers and disks. Some features need a managed one, and those that use a resource of yours during creation a user-assigned one.",
 			"Set identity.type, and list an identity exactly where it is UserAssigned.", false},
 		{AKSLocalAccounts, "disableLocalAccounts leaves no way in",
 			"Without local accounts, users sign in through Microsoft Entra, and Azure hands out no admin credentials.",
@@ -105,7 +112,7 @@ func aksRules() []Rule {
 			"A cluster is created with one System pool, which has another address in Terraform than the rest. A guess would change when pools are reordered.",
 			"Give a pool mode: System. Where several have it, name one in initialPool.", true},
 		{AKSSystemPool, "A System pool cannot have this setting",
-			"It runs CoreDNS and AKS's other components: on Linux, not on Spot machines, and with no taint that they do not tolerate. Microsoft does not support B-series machines there.",
+			"It runs CoreDNS and AKS's other components: on Linux, with at least two vCPUs, not on Spot machines, and with no taint that they do not tolerate. Microsoft does not support B-series machines there.",
 			"Move the setting to a pool of mode User. To keep workloads off, use the taint CriticalAddonsOnly=true:NoSchedule.", false},
 		{AKSSmallSystemPool, "A System pool is smaller than Microsoft asks",
 			"Its documentation asks for two nodes of 4 vCPUs, while its API allows one node of 2.",
@@ -119,12 +126,12 @@ func aksRules() []Rule {
 		{AKSSpot, "A setting does not go with the pool's priority",
 			"Spot pools are scale sets, take a price of -1 or above zero with up to five decimals, and do not surge.",
 			"Remove or correct the setting.", false},
-		{AKSSurge, "maxSurge or maxUnavailable is malformed",
-			"Each is a number of nodes or a percentage of the pool.",
+		{AKSSurge, "maxSurge or maxUnavailable is malformed, or leaves no way to upgrade",
+			"Each is a number of nodes or a percentage of the pool. One must be above zero, and on a System pool that is maxSurge.",
 			"Write it like 2 or 33%.", false},
 		{AKSWindows, "The cluster is not set up for its Windows pool",
-			"Windows nodes need Azure CNI without Cilium, a Windows osSKU and the cluster's windowsProfile.",
-			"Change the network, or add windowsProfile.", false},
+			"Windows nodes need Azure CNI without Cilium, a Windows osSKU and the cluster's windowsProfile. Several features of a pool are for Linux only.",
+			"Change the network, add windowsProfile, or remove the feature.", false},
 		{AKSLabel, "A node label belongs to AKS or to Kubernetes",
 			"Azure refuses a pool that sets a label under a reserved prefix, whether its own or its profile's.",
 			"Use a key under a domain of your own.", false},
@@ -170,5 +177,26 @@ func aksRules() []Rule {
 		{AKSOutbound, "The cluster's way out to the internet cannot work",
 			"Each outbound type needs a certain network and load balancer, and an outbound address has 64,000 ports for all nodes.",
 			"Change outboundType, or the setting that the message names.", false},
+		{AKSPrivateCluster, "The private cluster's DNS settings cannot work",
+			"The API server needs a private or a public name. A zone of your own has a fixed form of name, and only it allows fqdnSubdomain.",
+			"Correct privateDNSZone, or the setting that the message names.", false},
+		{AKSAutoscaler, "The autoscaler or node auto-provisioning cannot have this setting",
+			"ARM takes the autoscaler's numbers and durations as any string, and refuses a wrong one only at apply. Auto-provisioning supports only some networks, and Linux.",
+			"Correct the value, or remove one of the two settings.", false},
+		{AKSChannel, "The upgrade channels do not go together, or with the cluster",
+			"The channel node-image decides the nodes' channel too, SecurityPatch is for Linux, and AKS Automatic has fixed channels.",
+			"Change or remove one of the channels.", false},
+		{AKSPoolFeature, "Two settings of a pool do not go together",
+			"FIPS, Trusted Launch, zones, gateways and others each work only with some sizes, systems and types of pool.",
+			"Remove or change one of the two settings that the message names.", false},
+		{AKSTier, "The cluster's tier does not allow this",
+			"Cost analysis and AKS Automatic need a paid tier. The Free tier has up to 1000 nodes, and the others 5000.",
+			"Set sku.tier to Standard.", false},
+		{AKSAddon, "An add-on lacks what it needs, or clashes with another setting",
+			"Azure checks an add-on's settings, and whether it goes with the network and with other add-ons, only at apply.",
+			"Add or remove the setting that the message names.", false},
+		{AKSImport, "slipway import cannot take the file, or a part of it",
+			"It reads one cluster as Azure's API or `az aks show` returns it, by the schema of one API version.",
+			"Give it the whole answer, with its id. Read what was left out before the first apply.", false},
 	}
 }
