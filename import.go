@@ -16,7 +16,7 @@ import (
 
 // ImportOptions adjust ImportAKS. The zero value is ready.
 type ImportOptions struct {
-	// Name is the Cluster's. The default is its name in Azure, in lower case.
+	// Name is the Cluster's. The default is its name in Azure.
 	Name string
 	// APIVersion is one of aks.Versions. The default is the newest.
 	APIVersion string

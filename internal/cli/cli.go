@@ -85,6 +85,7 @@ Exit status: 0 fine; 1 the input has errors, a node or download failed, or --ver
 		newFit(),
 		newNodes(),
 
+		newImport(),
 		newAKS(),
 		newExplain(),
 		newSchema(),

@@ -1,7 +1,8 @@
 // Package azure checks the aks block of a Cluster, against the schema of its API
-// version and the rules of the service. Four packages deal with AKS:
+// version and the rules of the service. Five packages deal with AKS:
 //
 //   - aks, which is public, lets a Go program write the block instead of YAML.
+//   - azure/adopt writes the block for a cluster that runs already.
 //   - azure/arm holds Azure's schemas. It knows nothing of the block.
 //   - azure checks the block, and returns a [Cluster].
 //   - emit/terraform writes that Cluster's [Resources] as main.tf.json.

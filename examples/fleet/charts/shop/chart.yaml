@@ -23,5 +23,7 @@ spec:
       hosts: [shop.example.com]
     worker:
       enabled: false
+    # The managed identity that the web pods act as, on AKS.
+    azureClientId: !optional string
   let:
     image: !format "${image.repository}:${image.tag | default chart.appVersion}"

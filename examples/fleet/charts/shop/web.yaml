@@ -15,10 +15,13 @@ spec:
     matchLabels: {app: web}
   template:
     metadata:
-      labels: {app: web}
+      labels:
+        app: web
+        azure.workload.identity/use: !if {when: azureClientId, then: "true"}
       annotations:
         checksum/database: !checksum Secret/database
     spec:
+      serviceAccountName: !if {when: azureClientId, then: web}
       containers:
         - name: web
           image: !value let.image
@@ -36,6 +39,15 @@ spec:
   selector: {app: web}
   ports:
     - {name: http, port: 80, targetPort: http}
+--- !if
+when: azureClientId
+then:
+  apiVersion: v1
+  kind: ServiceAccount
+  metadata:
+    name: web
+    annotations:
+      azure.workload.identity/client-id: !value azureClientId
 --- !if
 when: ingress.class
 then:

@@ -63,7 +63,7 @@ func cluster(answer *tree.Node, name string, schema *arm.Schema, log *report.Log
 	properties := withSecretVariables(cmp.Or(body.Get("properties"), tree.NewMap(answer.Pos)), log)
 	properties, initial := withSystemPool(properties, log)
 
-	name = cmp.Or(name, strings.ReplaceAll(strings.ToLower(nameInAzure), "_", "-"))
+	name = cmp.Or(name, nameInAzure)
 	block := tree.NewMap(answer.Pos).Set("adopt", tree.NewBool(true, answer.Pos)).SetString("apiVersion", schema.Version)
 	if name != nameInAzure {
 		block.SetString("name", nameInAzure)
