@@ -71,7 +71,7 @@ func TestAWholeFleetFromMemory(t *testing.T) {
 	fleettest.Expect(t, "Render", string(got), string(rendered))
 	objects, err := result.Objects("prod")
 	must(t, err)
-	var joined string
+	joined := "# Release cert-manager/cert-manager is left out, since its chart is not vendored: run slipway vendor, or give it manifests.\n"
 	for _, o := range objects {
 		joined += fmt.Sprintf("---\n# Release: %s\n%s", o.Release, o.YAML())
 	}

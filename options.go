@@ -23,14 +23,17 @@ type Options struct {
 	// FailUnchecked makes a part that could not be checked count as an error does.
 	FailUnchecked bool
 	// Cluster limits the clusters to one, and checks plain manifests as if they were deployed there.
-	// A cluster that a method's argument names wins over it.
+	// It may also be the path of an entry of Flux or Argo CD. A cluster that a method's argument names wins over it.
 	Cluster string
 	// KubeVersion, such as "1.33", is the version of Kubernetes for whatever names none. The default is 1.34.
 	KubeVersion string
+	// RepoURLs are addresses by which Flux and Argo CD know this repository, besides those of its Git remotes.
+	RepoURLs []string
 }
 
 func (o Options) internal() (compile.Options, error) {
 	opts := compile.Options{Cluster: o.Cluster, Kubernetes: version.Assumed(), CRDs: o.CRDs, Values: o.Values, Ignore: internalCodes(o.Ignore)}
+	opts.RepoURLs = o.RepoURLs
 	if o.KubeVersion == "" {
 		return opts, nil
 	}

@@ -3,6 +3,7 @@ package slipway
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/slipway/slipway/diag"
 	"github.com/slipway/slipway/internal/cluster"
@@ -76,6 +77,8 @@ func (r *Result) Render(cluster, release string) ([]byte, error) {
 	for _, rel := range releases {
 		if rel.LacksArchive {
 			out = fmt.Appendf(out, "# Release %s is left out, since its archive is missing: run slipway vendor.\n", rel.ID())
+		} else if rel.Spec.Repository.Set() && rel.Helm == nil && !rel.Spec.Manifests.Set() {
+			out = fmt.Appendf(out, "# Release %s is left out, since its chart is not vendored: run slipway vendor, or give it manifests.\n", rel.ID())
 		}
 		if rel.Incomplete {
 			out = fmt.Appendf(out, "# Release %s may have further objects, which depend on external values.\n", rel.ID())
@@ -101,6 +104,26 @@ func (r *Result) renderRoot(root *manifest.Set) []byte {
 	return out
 }
 
+// renderEntry prints all that an entry comes to. Comments say what applies each object, and what is left out.
+func (r *Result) renderEntry() []byte {
+	var out []byte
+	for _, c := range r.fleet.Entries() {
+		for _, g := range c.Groups {
+			by := ""
+			if g.By != nil {
+				by = display.Escape(strings.TrimSuffix(g.By.ID()+" to "+c.Destination, " to "))
+			}
+			if g.Incomplete {
+				out = fmt.Appendf(out, "# Objects of %s are left out: slipway check --verbose says why.\n", cmp.Or(by, "the entry"))
+			}
+			for _, o := range g.Objects {
+				out = fmt.Appendf(out, "---\n# Applied by: %s\n%s", cmp.Or(by, "hand"), o.Node.YAML())
+			}
+		}
+	}
+	return out
+}
+
 func selectReleases(c *cluster.Cluster, name string) ([]*release.Release, error) {
 	if name == "" {
 		return c.Releases, nil
@@ -122,12 +145,15 @@ func selectReleases(c *cluster.Cluster, name string) ([]*release.Release, error)
 
 // Render compiles the fleet for one cluster, and returns what [Result.Render] does.
 // The cluster's name may be empty if there is only one. Where the input declares no
-// Cluster, it returns the objects of a kustomize root: the only one, or the one whose path is given in place of the name.
+// Cluster, it returns the objects of a kustomize root, or all that an entry of Flux or Argo CD comes to: the only one, or the one whose path is given in place of the name.
 // Where it is one native chart, it returns that chart's objects, with Options.Values laid over each other.
 func (f *Fleet) Render(cluster, release string, opts Options) ([]byte, diag.List, error) {
 	r, err := f.compileFor(cluster, opts, purpose{oneCluster: true, orRoot: release == "", acting: true})
 	if err != nil {
 		return nil, r.Report().Diagnostics, err
+	}
+	if r.fleet.SelectedEntry() && release == "" {
+		return r.renderEntry(), r.Report().Diagnostics, nil
 	}
 	if root := r.fleet.Root(); root != nil {
 		return r.renderRoot(root), r.Report().Diagnostics, nil

@@ -2,6 +2,7 @@ package slipway
 
 import (
 	"context"
+	"slices"
 
 	"github.com/slipway/slipway/diag"
 	"github.com/slipway/slipway/internal/compile"
@@ -22,6 +23,8 @@ type VendorOptions struct {
 	Base string
 	// AllowHosts, if not empty, are the only hosts to connect to, as charts.example.com, localhost:5000 or *.example.com.
 	AllowHosts []string
+	// RepoURLs are as in Options.
+	RepoURLs []string
 	// Progress, if not nil, is told how many charts are done, and one that is under way. Calls do not overlap.
 	Progress func(done, total int, chart string)
 }
@@ -54,9 +57,13 @@ func (f *Fleet) Vendor(ctx context.Context, opts VendorOptions) (VendorResult, e
 	if err != nil {
 		return VendorResult{}, err
 	}
-	compiled, err := compile.Compile(ctx, compile.Input{Files: &f.files, FromGo: f.fromGo}, surveyOptions())
+	compiled, err := compile.Compile(ctx, compile.Input{Files: &f.files, FromGo: f.fromGo}, surveyOptions(opts.RepoURLs))
 	if err != nil {
 		return VendorResult{}, err
+	}
+	// An earlier revision has no remotes of its own.
+	survey := func(ctx context.Context, files *load.Loader) (vendoring.Survey, error) {
+		return surveyFiles(ctx, files, slices.Concat(opts.RepoURLs, f.files.Remotes(ctx)))
 	}
 	log := report.New()
 	done, err := vendoring.Run(ctx, vendoring.Input{Files: &f.files, Survey: surveyOf(compiled), SurveyOf: survey}, vendoring.Options{
@@ -76,10 +83,12 @@ func (f *Fleet) Vendor(ctx context.Context, opts VendorOptions) (VendorResult, e
 	return result, err
 }
 
-func surveyOptions() compile.Options { return compile.Options{Kubernetes: version.Assumed()} }
+func surveyOptions(repoURLs []string) compile.Options {
+	return compile.Options{Kubernetes: version.Assumed(), RepoURLs: repoURLs}
+}
 
-func survey(ctx context.Context, files *load.Loader) (vendoring.Survey, error) {
-	compiled, err := compile.Compile(ctx, compile.Input{Files: files}, surveyOptions())
+func surveyFiles(ctx context.Context, files *load.Loader, repoURLs []string) (vendoring.Survey, error) {
+	compiled, err := compile.Compile(ctx, compile.Input{Files: files}, surveyOptions(repoURLs))
 	if err != nil {
 		return vendoring.Survey{}, err
 	}

@@ -33,6 +33,10 @@ type Input struct {
 	// Roots are the kustomize roots that no cluster has. Spare are definitions from those that were not built.
 	Roots []Root
 	Spare []*kube.Object
+	// Entries are the clusters that only Flux or Argo CD describes. IsGitOps says that one of those deploys
+	// some of the input, so that what they do not come to is spare, and its CRDs are not expected.
+	Entries  []Entry
+	IsGitOps bool
 	// CRDs are further definitions, which win over those of the fleet.
 	CRDs []*kube.Object
 	// Kubernetes is the version for the objects that no cluster has.
@@ -62,6 +66,7 @@ func Fleet(ctx context.Context, in Input, log *report.Log) []*fit.Cluster {
 	}
 	c.definitions.ReportMissing(log)
 	c.checkRoots(ctx, log)
+	c.checkEntries(ctx, log)
 	return layers
 }
 
@@ -136,7 +141,13 @@ func failsInEveryVersion(objects []*kube.Object) bool {
 // checkPlain checks manifests that may be meant for different clusters, so two of one name do not clash.
 func (c *checker) checkPlain(log *report.Log) {
 	objects := c.Plain.Objects
-	c.definitions.Check(objects, c.crds, log)
+	if c.IsGitOps {
+		var spare crd.Definitions
+		spare.Check(objects, c.crds, log)
+		spare.CountMissing(log)
+	} else {
+		c.definitions.Check(objects, c.crds, log)
+	}
 	checkForVersion(objects, c.Kubernetes, log)
 	awsrules.Check(objects, false, log)
 	fit.CheckAlone(objects, false, log)
@@ -168,6 +179,9 @@ func gatherCRDs(in Input) []*kube.Object {
 	}
 	for _, root := range in.Roots {
 		add(root.Objects)
+	}
+	for _, one := range in.Entries {
+		add(one.Objects())
 	}
 	add(in.Spare)
 	return crds

@@ -25,7 +25,9 @@ func layersOf(c *cluster.Cluster) *fit.Cluster {
 		converted[r] = layer
 		layers.Releases = append(layers.Releases, layer)
 	}
-	if len(c.Included) > 0 {
+	if c.Applied != nil {
+		layers.Releases = append(layers.Releases, releasesOf(c.Applied)...)
+	} else if len(c.Included) > 0 {
 		layers.Releases = append(layers.Releases, &fit.Release{Objects: c.Included, Foreign: true})
 	}
 	return layers

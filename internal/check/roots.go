@@ -28,7 +28,7 @@ func (c *checker) checkRoots(ctx context.Context, log *report.Log) {
 			return
 		}
 		definitions := &ofComplete
-		if root.IsChart {
+		if root.IsChart || c.IsGitOps {
 			definitions = &ofCharts
 		} else if root.Incomplete {
 			definitions = &ofIncomplete

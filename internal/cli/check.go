@@ -23,7 +23,7 @@ func newCheck() *cobra.Command {
 	var verbose, failUnchecked bool
 	cmd := &cobra.Command{
 		Use:   "check [PATH...]",
-		Short: "Report every problem in a fleet, Helm charts, kustomize overlays or plain manifests",
+		Short: "Report every problem in a fleet, a repository for Flux or Argo CD, Helm charts, kustomize overlays or plain manifests",
 		Example: `  slipway check .
   slipway check fleet --strict --format github
   slipway check charts/web --values prod.yaml
@@ -50,7 +50,7 @@ func newCheck() *cobra.Command {
 	}
 	flags.addTo(cmd)
 	output.addTo(cmd, formatText, formatJSON, formatSARIF, formatGitHub)
-	addClusterFlag(cmd, &cluster, "check only the cluster of this `NAME`, and plain manifests as if deployed there")
+	addClusterFlag(cmd, &cluster, "check only the cluster of this `NAME` or the entry at this path, and plain manifests as if deployed there")
 	cmd.Flags().StringArrayVar(&valuesFiles, "values", nil, "also check each native chart that nothing releases with this `FILE`; may be repeated")
 	cmd.Flags().BoolVar(&verbose, "verbose", false, "list each part that could not be checked")
 	cmd.Flags().BoolVar(&failUnchecked, "fail-unchecked", false, "fail if a part could not be checked")

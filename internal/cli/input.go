@@ -23,6 +23,10 @@ func addRootFlag(cmd *cobra.Command) {
 	cobra.CheckErr(cmd.MarkFlagDirname("root"))
 }
 
+func addRepoURLFlag(cmd *cobra.Command, urls *[]string) {
+	cmd.Flags().StringArrayVar(urls, "repo-url", nil, "a `URL` by which Flux or Argo CD knows this repository, besides its Git remotes; may be repeated")
+}
+
 // load reads the fleet that a command's arguments name.
 func load(cmd *cobra.Command, paths []string) (*slipway.Fleet, error) {
 	fleet := &slipway.Fleet{}
@@ -48,14 +52,15 @@ func withoutStdin(paths []string) []string {
 
 // checkFlags are the flags that adjust a check.
 type checkFlags struct {
-	crds, ignore []string
-	strict       bool
-	kubeVersion  string
+	crds, ignore, repoURLs []string
+	strict                 bool
+	kubeVersion            string
 }
 
 func (f *checkFlags) addTo(cmd *cobra.Command) {
 	addRootFlag(cmd)
 	f.addKubeVersion(cmd)
+	addRepoURLFlag(cmd, &f.repoURLs)
 	cmd.Flags().StringArrayVar(&f.crds, "crds", nil, "a file or folder of further CRDs at `PATH`; may be repeated")
 	cmd.Flags().StringSliceVar(&f.ignore, "ignore", nil, "silence a `CODE` everywhere; may be repeated")
 	cmd.Flags().BoolVar(&f.strict, "strict", false, "fail on warnings too")
@@ -67,7 +72,7 @@ func (f *checkFlags) addKubeVersion(cmd *cobra.Command) {
 }
 
 func (f *checkFlags) options() slipway.Options {
-	opts := slipway.Options{CRDs: f.crds, Strict: f.strict, KubeVersion: f.kubeVersion}
+	opts := slipway.Options{CRDs: f.crds, Strict: f.strict, KubeVersion: f.kubeVersion, RepoURLs: f.repoURLs}
 	for _, name := range f.ignore {
 		opts.Ignore = append(opts.Ignore, diag.Code(name))
 	}

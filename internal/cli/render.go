@@ -12,9 +12,10 @@ func newRender() *cobra.Command {
 	var valuesFiles []string
 	cmd := &cobra.Command{
 		Use:   "render [PATH...] [--cluster NAME]",
-		Short: "Print the objects that Helm would install on a cluster, or those of a kustomize root or a native chart",
+		Short: "Print the objects that Helm would install on a cluster, or those of an entry of Flux or Argo CD, a kustomize root or a native chart",
 		Example: `  slipway render fleet --cluster dev
   slipway render fleet --cluster dev --release web
+  slipway render clusters/prod
   slipway render overlays/prod
   slipway render charts/web --values prod.yaml`,
 		RunE: func(cmd *cobra.Command, paths []string) error {

@@ -59,6 +59,7 @@ lock, and commit or cache the archives. If any chart cannot be got, nothing is c
 		},
 	}
 	addRootFlag(cmd)
+	addRepoURLFlag(cmd, &opts.RepoURLs)
 	cmd.Flags().BoolVar(&opts.Update, "update", false, "pick the newest version of each range again")
 	cmd.Flags().BoolVar(&opts.Locked, "locked", false, "never write the lock, and fail if it lacks a chart")
 	cmd.Flags().BoolVar(&opts.Prune, "prune", false, "remove the archives that nothing uses")

@@ -17,6 +17,7 @@ import (
 	"github.com/slipway/slipway/internal/platform"
 	"github.com/slipway/slipway/internal/platform/azure"
 	"github.com/slipway/slipway/internal/platform/pool"
+	"github.com/slipway/slipway/internal/render/entry"
 	"github.com/slipway/slipway/internal/render/helm"
 	"github.com/slipway/slipway/internal/render/include"
 	"github.com/slipway/slipway/internal/report"
@@ -32,6 +33,10 @@ type Cluster struct {
 	// Included are the objects of its includes, and Silences what their annotations ask for.
 	Included []*kube.Object
 	Silences []report.Silence
+	// Applied has the included objects by what applies them, or is nil where Flux and Argo CD have no part.
+	// Elsewhere are the other clusters that those apply to.
+	Applied   *entry.Cluster
+	Elsewhere []*entry.Cluster
 	// ObjectsIncomplete says that some of what is in the cluster could not be worked out.
 	ObjectsIncomplete bool
 	// IncludedIncomplete says so of its includes.
@@ -88,9 +93,11 @@ func (c compiler) compile(ctx context.Context, m *Merged, log *report.Log) *Clus
 	if c.PlatformsOnly {
 		return cluster
 	}
-	included, silences := c.Includes.Objects(ctx, m.Includes(), cluster.Platform.Kubernetes, log)
+	included := c.Includes.Objects(ctx, m.Name, m.Includes(), cluster.Platform.Kubernetes, log)
 	cluster.Included = included.Objects
-	cluster.Silences = silences
+	cluster.Silences = included.Silences
+	cluster.Applied = included.Applied
+	cluster.Elsewhere = included.Elsewhere
 	list := release.Compile(ctx, release.Input{
 		Specs:      m.Spec.Releases,
 		Sources:    c.Sources,

@@ -24,7 +24,7 @@ type Spec struct {
 	Params   *tree.Node               `json:"params" doc:"Data for the values of releases, which read it as cluster.params."`
 	Provides fit.Provides             `json:"provides" doc:"What is installed by other means."`
 	Releases []shape.At[release.Spec] `json:"releases" doc:"The charts to install."`
-	Includes []shape.At[string]       `json:"includes" doc:"Files, folders and kustomize roots that reach the cluster by other means. They are checked, never written."`
+	Includes []shape.At[string]       `json:"includes" doc:"Files, folders, kustomize roots and entries of Flux or Argo CD that reach the cluster by other means. They are checked, never written."`
 }
 
 // readSpec checks a spec, but for its platform's block. If it is incomplete, no field is required.

@@ -15,6 +15,7 @@ import (
 	"github.com/slipway/slipway/internal/load"
 	"github.com/slipway/slipway/internal/load/catalog"
 	"github.com/slipway/slipway/internal/load/document"
+	"github.com/slipway/slipway/internal/render/entry"
 	"github.com/slipway/slipway/internal/render/helm"
 	"github.com/slipway/slipway/internal/render/manifest"
 	"github.com/slipway/slipway/internal/report"
@@ -47,6 +48,8 @@ type Options struct {
 	// Values are values files to try on each native chart that nothing releases.
 	Values []string
 	Ignore []code.Code
+	// RepoURLs are further addresses of the repository, besides its Git remotes.
+	RepoURLs []string
 }
 
 // Compile runs the stages. Mistakes in the input are the fleet's diagnostics.
@@ -64,7 +67,7 @@ func Compile(ctx context.Context, in Input, opts Options) (*Fleet, error) {
 	charts := chartset.Compile(ctx, src.collected.Charts, src.declared.Incomplete[document.KindChart], log)
 	src.pinDependencies(charts.Charts, log)
 	chartsAreSound := !log.Failed()
-	plain := manifest.Read(ctx, src.collected.Plain, "default", log)
+	plain := manifest.Read(ctx, entry.Settled(src.collected.Plain, log), "default", log)
 	plain.Incomplete = plain.Incomplete || src.collected.PlainIncomplete
 	crds := slices.Concat(src.crds, helm.CRDs(plain.Objects))
 	clusters := cluster.Compile(ctx, cluster.Input{
@@ -80,6 +83,7 @@ func Compile(ctx context.Context, in Input, opts Options) (*Fleet, error) {
 	roots, silences := src.overlays.buildRoots(ctx, opts, log)
 	src.silences = append(src.silences, silences...)
 	tried := src.tryCharts(ctx, opts, crds, log)
+	entries := src.checkEntries(ctx, opts, clusters)
 
 	// Check.
 	layers := check.Fleet(ctx, check.Input{
@@ -89,15 +93,21 @@ func Compile(ctx context.Context, in Input, opts Options) (*Fleet, error) {
 		Plain:       plain,
 		DeployPlain: src.cluster != "",
 		Roots:       slices.Concat(roots, tried.sets),
+		Entries:     src.asChecked(entries, log),
+		IsGitOps:    src.isGitOps,
 		Spare:       src.overlays.unbuiltCRDs(ctx, opts),
 		CRDs:        src.crds,
 		Kubernetes:  opts.Kubernetes,
 	}, log)
 	log.ApplyExcuses()
 	log.Locate(ctx, src.generated)
+	log.ApplyAdvice()
+	if !opts.Acting {
+		src.off.soften(log)
+	}
 
 	// Write. Only printing a chart shows whether it outgrows Helm's limits, so that is not left for later.
-	fleet := &Fleet{Clusters: clusters, Layers: layers, Plain: plain.Objects, source: src, roots: roots, tried: tried, charts: charts, log: log}
+	fleet := &Fleet{Clusters: clusters, Layers: layers, Plain: plain.Objects, source: src, roots: roots, entries: entries, tried: tried, charts: charts, log: log}
 	fleet.kubernetes = opts.Kubernetes
 	if chartsAreSound {
 		fleet.chartFiles = emit.Charts(ctx, charts.Charts, log)

@@ -14,6 +14,7 @@ import (
 	"github.com/slipway/slipway/internal/kube"
 	"github.com/slipway/slipway/internal/kube/version"
 	"github.com/slipway/slipway/internal/load"
+	"github.com/slipway/slipway/internal/render/entry"
 	"github.com/slipway/slipway/internal/render/helm"
 	"github.com/slipway/slipway/internal/report"
 )
@@ -26,10 +27,11 @@ type Fleet struct {
 	// Plain are the objects of no chart.
 	Plain []*kube.Object
 
-	source *source
-	charts *chartset.Set
-	roots  []check.Root
-	tried  trials
+	source  *source
+	charts  *chartset.Set
+	roots   []check.Root
+	tried   trials
+	entries []*entry.Cluster
 	// kubernetes is the version of whatever names none.
 	kubernetes version.Target
 	// chartFiles is nil where the charts had an error, which may be a silenced one.
@@ -57,6 +59,11 @@ func (f *Fleet) Summary() Summary {
 	for _, c := range f.charts.Charts {
 		s.Objects += len(c.Defaults.Objects)
 	}
+	for _, c := range f.entries {
+		if !c.IsPiece {
+			s.Clusters++
+		}
+	}
 	for _, root := range f.roots {
 		s.Objects += len(root.Objects)
 	}
@@ -83,6 +90,9 @@ func (f *Fleet) foreign() (map[*helm.Chart]bool, map[*kube.Object]bool) {
 	}
 	for _, set := range f.tried.sets {
 		add(set.Objects)
+	}
+	for _, c := range f.entries {
+		add(c.Objects())
 	}
 	for _, c := range f.Clusters {
 		add(c.Included)

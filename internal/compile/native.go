@@ -69,7 +69,7 @@ func (s *source) tryCharts(ctx context.Context, opts Options, crds []*kube.Objec
 		}
 		return s.tryChart(ctx, *s.selectedChart, release, []*tree.Node{merged}, log)
 	}
-	if opts.Acting || opts.PlatformsOnly {
+	if opts.Acting || opts.PlatformsOnly || s.selectedEntry != nil {
 		return trials{}
 	}
 	release.Trial = true

@@ -17,6 +17,7 @@ import (
 	"github.com/slipway/slipway/internal/load/document"
 	"github.com/slipway/slipway/internal/load/lock"
 	"github.com/slipway/slipway/internal/platform/pool"
+	"github.com/slipway/slipway/internal/render/entry"
 	"github.com/slipway/slipway/internal/render/helm"
 	"github.com/slipway/slipway/internal/render/manifest"
 	"github.com/slipway/slipway/internal/report"
@@ -48,6 +49,12 @@ type source struct {
 	trialValues []*tree.Node
 	// selectedChart is the native chart that stands in for the one cluster, or nil.
 	selectedChart *load.Chart
+	// entries are those that no Cluster uses, and selectedEntry the one that stands in for the one cluster, or nil.
+	entries       []*entry.Entry
+	selectedEntry *entry.Entry
+	// isGitOps says that Flux or Argo CD deploys some of the input.
+	isGitOps bool
+	off      switchedOff
 }
 
 // read runs the stages that sort the input. Clusters are merged before the
@@ -71,8 +78,12 @@ func read(ctx context.Context, in Input, opts Options, log *report.Log) (*source
 	}
 	s.merged = cluster.Merge(s.declared, s.cluster, chartName, log)
 	s.manifests = manifest.Open(ctx, in.Files, s.manifestPaths(), log)
-	s.readOverlays(ctx, placed)
+	s.readOverlays(ctx, placed, opts.RepoURLs)
+	if !opts.PlatformsOnly {
+		s.findEntries(ctx, opts)
+	}
 	collecting := catalog.CollectOptions{Data: s.dataFiles(opts.Values), Built: s.overlays.files, DeclarationsOnly: opts.PlatformsOnly}
+	collecting.SkipForeign = s.isGitOps
 	s.collected = catalog.Collect(placed, s.declared, collecting, log)
 	if err := s.selectTarget(opts, log); err != nil {
 		return nil, err
@@ -153,9 +164,16 @@ func (s *source) releasedCharts() []string {
 
 // selectTarget picks the clusters to compile, or the root or native chart that stands in for one.
 func (s *source) selectTarget(opts Options, log *report.Log) error {
+	if s.selectedEntry = s.entryAt(opts.Cluster); s.selectedEntry != nil {
+		s.cluster = ""
+		s.collected.Plain = nil
+		s.overlays.alone = nil
+		return nil
+	}
 	hasNoCluster := len(s.merged) == 0 && !s.declared.Incomplete[document.KindCluster]
-	hasOneChart := len(s.files.NativeCharts) == 1 && len(s.overlays.alone) == 0 && opts.Cluster == ""
-	if !opts.OrRoot || !hasNoCluster || len(s.overlays.alone) == 0 && !hasOneChart {
+	standIns := len(s.overlays.alone) + len(s.entries)
+	hasOneChart := len(s.files.NativeCharts) == 1 && standIns == 0 && opts.Cluster == ""
+	if !opts.OrRoot || !hasNoCluster || standIns == 0 && !hasOneChart {
 		return s.selectClusters(opts.OneCluster, log)
 	}
 	s.cluster = ""
@@ -165,7 +183,7 @@ func (s *source) selectTarget(opts Options, log *report.Log) error {
 		s.selectedChart = &s.files.NativeCharts[0]
 		return nil
 	}
-	return s.overlays.selectRoot(opts.Cluster, s.files.Paths)
+	return s.selectRoot(opts.Cluster)
 }
 
 // selectClusters picks the clusters to compile. Its error is for a cluster that is needed, and is not there.
@@ -187,6 +205,9 @@ func (s *source) selectClusters(needsOne bool, log *report.Log) error {
 	// The cluster may be in a document that could not be read. The diagnostics then say more than this error would.
 	if log.Failed() && (s.declared.Incomplete[document.KindCluster] || s.collected.Empty) {
 		return nil
+	}
+	for _, e := range s.entries {
+		names = append(names, e.Path)
 	}
 	return NoCluster(s.cluster, names)
 }

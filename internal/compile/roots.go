@@ -12,6 +12,8 @@ import (
 	"github.com/slipway/slipway/internal/load/catalog"
 	"github.com/slipway/slipway/internal/load/document"
 	"github.com/slipway/slipway/internal/parallel"
+	"github.com/slipway/slipway/internal/render/apply"
+	"github.com/slipway/slipway/internal/render/entry"
 	"github.com/slipway/slipway/internal/render/include"
 	"github.com/slipway/slipway/internal/render/kustomize"
 	"github.com/slipway/slipway/internal/render/manifest"
@@ -37,10 +39,11 @@ type overlays struct {
 }
 
 // readOverlays finds the roots. It builds nothing.
-func (s *source) readOverlays(ctx context.Context, placed *catalog.Placed) {
+func (s *source) readOverlays(ctx context.Context, placed *catalog.Placed, repoURLs []string) {
 	set := kustomize.NewSet(s.files, s.helm)
 	inChart := placed.InCharts()
 	o := &overlays{includes: &include.Sources{Loader: s.files, Kustomizations: set, InChart: func(f *load.File) bool { return inChart[f] }}}
+	o.includes.Follower = &entry.Follower{Tools: apply.Tools{Loader: s.files, Kustomizations: set, Charts: s.helm, URLs: repoURLs}}
 	for _, c := range s.merged {
 		o.includes.Open(ctx, c.Includes())
 	}
@@ -59,24 +62,40 @@ func (s *source) readOverlays(ctx context.Context, placed *catalog.Placed) {
 	s.overlays = o
 }
 
-// selectRoot picks the root that stands in for a cluster, where the input declares none. name is its path, or empty.
-func (o *overlays) selectRoot(name string, given []string) error {
+// selectRoot picks the root or the entry that stands in for a cluster, where the input declares none. name is its path, or empty.
+func (s *source) selectRoot(name string) error {
+	given := s.files.Paths
 	if name != "" {
 		given = []string{name}
 	}
-	named := slices.DeleteFunc(slices.Clone(o.alone), func(k *kustomize.Kustomization) bool { return !slices.ContainsFunc(given, k.IsAt) })
-	if len(named) == 0 && name == "" {
-		named = o.alone
+	roots := slices.DeleteFunc(slices.Clone(s.overlays.alone), func(k *kustomize.Kustomization) bool { return !slices.ContainsFunc(given, k.IsAt) })
+	entries := slices.DeleteFunc(slices.Clone(s.entries), func(e *entry.Entry) bool { return !slices.ContainsFunc(given, e.IsAt) })
+	if len(roots)+len(entries) == 0 && name == "" {
+		entries = slices.DeleteFunc(slices.Clone(s.entries), func(e *entry.Entry) bool { return e.IsFragment() && len(s.entries) > 1 })
+		if len(s.entries) == 0 {
+			roots = s.overlays.alone
+		}
 	}
-	if len(named) == 1 {
-		o.selected = named[0]
+	switch {
+	case len(roots) == 1:
+		s.overlays.selected = roots[0]
+		return nil
+	case len(entries) == 1 && len(roots) == 0:
+		s.selectedEntry = entries[0]
 		return nil
 	}
 	var dirs []string
-	for _, k := range o.alone {
+	for _, e := range s.entries {
+		dirs = append(dirs, e.Path)
+	}
+	for _, k := range s.overlays.alone {
 		dirs = append(dirs, k.Dir)
 	}
-	return fmt.Errorf("name the folder of one kustomize root: the input has %s", display.Some(dirs, 10))
+	what := "kustomize root"
+	if len(s.entries) > 0 {
+		what = "entry or kustomize root"
+	}
+	return fmt.Errorf("name the folder of one %s: the input has %s", what, display.Some(dirs, 10))
 }
 
 // buildRoots builds the roots that no Cluster uses, and returns what they silence.

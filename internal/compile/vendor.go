@@ -24,7 +24,13 @@ func (s *source) pinDependencies(charts []*chart.Chart, log *report.Log) {
 }
 
 // Wanted returns the third-party charts that the input asks for.
-func (f *Fleet) Wanted() []lock.Want { return f.source.locks.Wanted() }
+func (f *Fleet) Wanted() []lock.Want {
+	wanted := f.source.locks.Wanted()
+	for i := range wanted {
+		wanted[i].Pos = f.Origin(wanted[i].Pos)
+	}
+	return wanted
+}
 
 // WantedIncomplete reports whether a mistake may have hidden a chart from Wanted.
 func (f *Fleet) WantedIncomplete() bool {

@@ -30,6 +30,8 @@ type File struct {
 	failed    atomic.Bool
 	lines     *excerpt.Text
 	linesOnce sync.Once
+	split     []string
+	splitOnce sync.Once
 }
 
 // Content is what a file holds.

@@ -38,12 +38,47 @@ func (t Tree) Ignored(name string) bool {
 	return false
 }
 
+// Patterns are lines in the syntax of .gitignore, as Flux reads them. The zero value has none.
+type Patterns []ignoreRule
+
+// With returns the patterns followed by those of a text, which lies in a folder. Paths are slash-separated, from the top.
+func (p Patterns) With(text, dir string) Patterns {
+	rules := ignoreRules(text, 0)
+	for i := range rules {
+		if dir != "." {
+			rules[i].pattern = slices.Concat(strings.Split(dir, "/"), rules[i].pattern)
+		}
+	}
+	return slices.Concat(p, rules)
+}
+
+// Exclude reports whether the last pattern that matches a file, or a folder above it, leaves it out.
+// Unlike in Git, a later pattern can bring back a file within an excluded folder.
+func (p Patterns) Exclude(name string) bool {
+	parts := strings.Split(name, "/")
+	for _, rule := range slices.Backward(p) {
+		for end := 1; end <= len(parts); end++ {
+			if (end < len(parts) || !rule.onlyFolders) && matchParts(rule.pattern, parts[:end]) {
+				return !rule.includes
+			}
+		}
+	}
+	return false
+}
+
+// MatchGlob matches a slash-separated path. * stays within a part, and ** stands for any number of parts.
+func MatchGlob(pattern, name string) bool {
+	return matchParts(strings.Split(pattern, "/"), strings.Split(name, "/"))
+}
+
 // ignoreRule is a line of a .gitignore file. A rule for folders alone holds for whatever has the name, since that may be missing.
 type ignoreRule struct {
 	// depth counts the folders from the root to the file.
 	depth    int
 	pattern  []string
 	includes bool
+	// onlyFolders says that the line ends in a slash.
+	onlyFolders bool
 }
 
 func ignoreRules(text string, depth int) []ignoreRule {
@@ -54,14 +89,14 @@ func ignoreRules(text string, depth int) []ignoreRule {
 			continue
 		}
 		line, includes := strings.CutPrefix(line, "!")
-		line = strings.TrimSuffix(strings.ReplaceAll(line, "[!", "[^"), "/")
+		line, onlyFolders := strings.CutSuffix(strings.ReplaceAll(line, "[!", "[^"), "/")
 		if !strings.Contains(line, "/") {
 			line = "**/" + line
 		}
 		if strings.HasSuffix(line, "/**") {
 			line += "/*"
 		}
-		rules = append(rules, ignoreRule{depth, strings.Split(strings.TrimPrefix(line, "/"), "/"), includes})
+		rules = append(rules, ignoreRule{depth, strings.Split(strings.TrimPrefix(line, "/"), "/"), includes, onlyFolders})
 	}
 	return rules
 }

@@ -58,6 +58,7 @@ func (t Tree) RealPath(name string) string { return realPath(t.volume, name) }
 // File returns a file as text, so that it can be parsed, and so that diagnostics can show its lines.
 // Its Name is another where the loader has it already, by another path.
 func (t Tree) File(name string) (*File, error) {
+	t, name = t.Original(name)
 	data, err := t.ReadFile(name, parse.MaxFileSize)
 	if err != nil {
 		return nil, err

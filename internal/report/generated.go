@@ -36,6 +36,8 @@ type Origin struct {
 	ThirdParty bool
 	// Doubtful says that a real install may give something else there, so an error is only a warning.
 	Doubtful bool
+	// Floating says that the cluster may get another version of the text. An error is then a warning, also in a third party's.
+	Floating bool
 	// Key is set where a template wrote the key there, and a value gave what is under it. It is the key's origin.
 	Key *Origin
 	// Ignore lists the codes that the generated text itself silences there.
@@ -135,6 +137,10 @@ func (l *Log) locate(ctx context.Context, f *Finding, g *Generated, secrets Secr
 	f.silenced = f.silenced || slices.Contains(origin.Ignore, f.code)
 	if origin.Doubtful {
 		f.severity = diag.Warning
+	}
+	if origin.Floating && f.severity == diag.Error {
+		f.severity = diag.Warning
+		f.thirdParty = false
 	}
 	if origin.ThirdParty {
 		// All of a third-party chart's findings are at one line, and only their messages tell them apart.

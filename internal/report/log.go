@@ -35,6 +35,7 @@ type store struct {
 	unchecked []uncheckedPart
 	// excuses become unchecked parts where something is found at them.
 	excuses []uncheckedPart
+	advice  []advice
 }
 
 // New returns an empty log.
@@ -157,4 +158,5 @@ func (l *Log) AbsorbLeniently(other *Log, lenient code.Code) {
 	l.secrets = append(l.secrets, other.secrets...)
 	l.unchecked = append(l.unchecked, other.unchecked...)
 	l.excuses = append(l.excuses, other.excuses...)
+	l.advice = append(l.advice, other.advice...)
 }

@@ -60,6 +60,11 @@ func SplitOutputs(overrides *tree.Node) (rest, outputs *tree.Node) {
 	return rest, outputs
 }
 
+// NewExternal returns a value of a name that is supplied at install time.
+func NewExternal(name string, at tree.Pos) *tree.Node {
+	return tree.NewUnknown(externalPrefix+name, at)
+}
+
 // SplitExternal returns checked overrides without their external values, and the paths of those.
 func SplitExternal(overrides *tree.Node) (written *tree.Node, paths []string) {
 	return splitExternal(overrides, "")

@@ -11,6 +11,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/slipway/slipway/internal/kube"
+	"github.com/slipway/slipway/internal/kube/crd/known"
 	"github.com/slipway/slipway/internal/kube/field"
 	"github.com/slipway/slipway/internal/kube/kinds"
 	"github.com/slipway/slipway/internal/kube/validate"
@@ -79,6 +80,12 @@ func (d *Definitions) Check(objects, others []*kube.Object, log *report.Log) {
 		key := groupKind{kinds.Group(o.APIVersion), o.Kind}
 		if crd := crds[key]; crd != nil {
 			d.check(o, crd, log)
+			return
+		}
+		if known.Check(o.Node, log) {
+			if !o.Incomplete {
+				validate.CustomName(o.Root(log))
+			}
 			return
 		}
 		meant := suggest.Closest(o.Kind, kindsOf[key.group])
@@ -176,6 +183,11 @@ func (d *Definitions) ReportMissing(log *report.Log) {
 	defer d.mu.Unlock()
 	for key, a := range d.missing {
 		delete(d.missing, key)
+		if a.meant == "" && known.IsFluxGroup(key.group) {
+			// Flux's installation brings it.
+			log.Unchecked(a.at, key.kind+" of "+key.group, "its CRD is not at hand", "name CRDs with --crds")
+			continue
+		}
 		f := log.Warn(code.KubeNoCRD, a.at, "no CRD for %s of %s is at hand, so only its metadata is checked", key.kind, key.group).
 			Hint("add the CRD to the input, or name its file or folder with --crds")
 		if a.meant != "" {

@@ -58,6 +58,8 @@ type CollectOptions struct {
 	Built map[string]bool
 	// DeclarationsOnly leaves out all objects, and the faults of the files that cannot hide a cluster or a node profile.
 	DeclarationsOnly bool
+	// SkipForeign passes over the templates and other tools' data that a repository for Flux or Argo CD has.
+	SkipForeign bool
 }
 
 type collector struct {
@@ -130,6 +132,10 @@ func (c *collector) addFile(f *file) {
 		}
 		f = f.withOursAlone(c.kinds)
 	}
+	if c.SkipForeign && f.chart == nil && !f.Named && document.IsForeign(f.Text, f.Documents, f.Faults) && !f.holdsDamaged(c.kinds) {
+		c.Skipped += max(len(f.Documents), 1)
+		return
+	}
 	objects, declares := c.sortDocuments(f)
 	if declares {
 		c.Sources = append(c.Sources, f.File)
@@ -149,6 +155,10 @@ func (c *collector) addFile(f *file) {
 	} else if chart := c.charts[f.chart]; chart != nil {
 		c.addToChart(chart, f, objects, declares)
 	}
+}
+
+func (f *file) holdsDamaged(kinds Kinds) bool {
+	return slices.ContainsFunc(f.Documents, func(doc parse.Document) bool { return doc.Root.Get("spec") != nil && f.isDamaged(doc.Root, kinds) })
 }
 
 // withOursAlone returns the file without the documents that are neither Slipway's nor meant to be.

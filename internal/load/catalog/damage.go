@@ -23,7 +23,8 @@ func meantKind(n *tree.Node, kinds Kinds) string {
 		return ""
 	case !document.IsSlipways(n):
 		// With a group, it is another project's kind of the same name.
-		if isFleetKind && !strings.ContainsAny(n.Get("apiVersion").Str(), "./") {
+		isOmnis := n.Get("name") != nil && n.Get("apiVersion") == nil && n.Get("spec") == nil // A template of Talos's Omni.
+		if isFleetKind && !isOmnis && !strings.ContainsAny(n.Get("apiVersion").Str(), "./") {
 			return kind
 		}
 	case kind == "":

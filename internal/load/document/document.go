@@ -90,6 +90,8 @@ func IsOtherTool(n *tree.Node) bool {
 		return kind == "Kustomization" && n.Get("spec") == nil || kind == "pipeline" || kind == "signature"
 	case kind == "": // Helm's Chart.yaml and index.yaml.
 		return n.Get("name") != nil && n.Get("version") != nil || n.Get("entries") != nil
+	case apiVersion == "v1alpha1": // Talos. Kubernetes' core group has no such version.
+		return n.Get("metadata") == nil
 	case apiVersion == "v1":
 		return kind == "Config" && n.Get("metadata") == nil
 	}

@@ -49,6 +49,9 @@ type outcome struct {
 func (r *renderer) prepare(values *tree.Node) (prepared, error) {
 	p := prepared{parts: map[*common.File]*part{}}
 	p.chart = r.root.instance(p.parts)
+	if r.SkipDefaults {
+		p.chart.Values = map[string]any{}
+	}
 	given := map[string]any{}
 	if values.Is(tree.Map) {
 		// Through JSON, so that numbers have the type that Helm reads from a file.
@@ -86,7 +89,7 @@ func (r *renderer) execute(ctx context.Context, values *tree.Node, opts sandbox.
 
 // inputs returns all that a run depends on.
 func (r *renderer) inputs(values *tree.Node) string {
-	return fmt.Sprintln(r.Release.Name, r.Namespace, r.operation, r.Kubernetes.Minor, r.Kubernetes.Patch, r.apis, printValues(values, nil))
+	return fmt.Sprintln(r.Release.Name, r.Namespace, r.operation, r.Kubernetes.Minor, r.Kubernetes.Patch, r.apis, r.SkipDefaults, printValues(values, nil))
 }
 
 func printValues(values *tree.Node, remark func(*tree.Node) string) string {

@@ -28,6 +28,8 @@ func (r *renderer) reportFailure(ctx context.Context, failed *outcome) {
 		r.reportUnknownFunction(failed.err)
 	case r.LacksDependencies:
 		r.log.Unchecked(r.Release.Pos, "chart "+r.Chart.Name, "it does not render without its dependencies", "run slipway vendor")
+	case r.Open:
+		r.log.Unchecked(r.Release.Pos, "chart "+r.Chart.Name, "it does not render without the values that cannot be read", "keep the values that are no secret in a plain file")
 	case isRefusal(failed.err) && r.refusesDefaults(message):
 	default:
 		r.reportExecution(ctx, failed)

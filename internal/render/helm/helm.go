@@ -70,6 +70,7 @@ type Chart struct {
 	log    *report.Log
 
 	renderings memo.Map[string, *Rendering]
+	printings  memo.Map[string, *Printed]
 	outcomes   memo.Map[string, *outcome]
 	crds       memo.Map[crdFile, *parsedCRDs]
 	mentioned  func() []string
@@ -148,6 +149,17 @@ type Release struct {
 	CRDs []*kube.Object
 	// Trial says that nothing installs the chart so. If the chart refuses to go without values, it is then unchecked, not wrong.
 	Trial bool
+	Terms
+}
+
+// Terms are how Flux or Argo CD makes a release, where that differs from helm install.
+type Terms struct {
+	// Open says that it gets further values, which cannot be read. Only what its own values cause is then reported.
+	Open bool
+	// Floating says that the tool may pick another version of the chart, so errors are warnings.
+	Floating bool
+	// SkipSchema leaves values.schema.json out, and SkipDefaults the chart's own values.yaml.
+	SkipSchema, SkipDefaults bool
 }
 
 // Rendering is what a chart gives for one release. Releases with the same input share one.
@@ -171,7 +183,7 @@ func (c *Chart) Render(ctx context.Context, release Release) *Rendering {
 func (c *Chart) newRenderer(release Release, apis []string) *renderer {
 	r := &renderer{Chart: c, Release: release, apis: apis}
 	where := func(n *tree.Node) string { return fmt.Sprint(n.Pos.Public()) }
-	r.id = digest(c.Path, r.inputs(release.Values), release.Pos.Public(), release.Trial, printValues(release.Values, where))
+	r.id = digest(c.Path, r.inputs(release.Values), release.Pos.Public(), release.Trial, release.Terms, printValues(release.Values, where))
 	return r
 }
 

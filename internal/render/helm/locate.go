@@ -37,7 +37,7 @@ func (l *locator) locate(ctx context.Context, at tree.Pos) report.Origin {
 
 	// At an install, lookup or the defaults of a missing dependency may fill a blank.
 	mayBeFilled := author.Blank && (written.LookedUp || l.LacksDependencies)
-	origin := report.Origin{Pos: template.Pos, Doubtful: l.isTest() || mayBeFilled, Ignore: l.ignored()}
+	origin := report.Origin{Pos: template.Pos, Doubtful: l.isTest() || mayBeFilled, Floating: l.Floating, Ignore: l.ignored()}
 	if l.root != nil {
 		origin.OnUpgrade = l.onUpgrade
 	}
@@ -52,6 +52,10 @@ func (l *locator) locate(ctx context.Context, at tree.Pos) report.Origin {
 		inTemplate.Note, inTemplate.NotePos = l.explainSyntax(written, at)
 	}
 	value, found := l.blame(ctx, at, author)
+	if l.Open && !author.Literal && !l.given.Any(func(n *tree.Node) bool { return found && n.Pos == value }) {
+		// The values that cannot be read may set this, so nothing is reported.
+		return report.Origin{Pos: l.Release.Pos, ThirdParty: true, Doubtful: true}
+	}
 	if !found {
 		return inTemplate
 	}

@@ -77,7 +77,7 @@ func (r *renderer) run(ctx context.Context) (first, second *outcome) {
 	if first.run.UsedChance || r.Values.HasUnknown() {
 		second = r.execute(ctx, r.standIns(true), sandbox.Options{OtherChance: true})
 	}
-	r.out.Incomplete = r.LacksDependencies || lacksStandIn(r.Values, r.given)
+	r.out.Incomplete = r.LacksDependencies || r.Open || lacksStandIn(r.Values, r.given)
 	return first, second
 }
 

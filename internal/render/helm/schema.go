@@ -116,7 +116,7 @@ func (s *schema) validate(values map[string]any) (err error) {
 
 // checkSchemas reports whether the schemas of the chart and its subcharts take the values.
 func (r *renderer) checkSchemas() bool {
-	if !r.root.hasSchema() {
+	if !r.root.hasSchema() || r.SkipSchema {
 		return true
 	}
 	p, err := r.prepare(r.given)
@@ -214,6 +214,10 @@ func progress(violation *jsonschema.ValidationError) int {
 // reportViolation reports what a schema says of the value under the keys, and returns whether that stops the release.
 func (r *renderer) reportViolation(p *part, violation *jsonschema.ValidationError, keys []string, doubtful bool) bool {
 	if restsOnExternal(violation, follow(r.Values, keys)) {
+		return false
+	}
+	_, isExtra := violation.ErrorKind.(*kind.AdditionalProperties)
+	if given := follow(r.given, keys); r.Open && !isExtra && (!given.IsSet() || given.Is(tree.Map)) {
 		return false
 	}
 	name := "the values"

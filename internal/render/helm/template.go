@@ -35,11 +35,74 @@ type Printed struct {
 type PrintedDocument struct {
 	Text    string
 	Objects []*tree.Node
+	// InCRDs says that it is a file of crds/.
+	InCRDs bool
 }
 
-// Template checks a release's values, and renders the chart as helm template does.
+// Template checks a release's values, and renders the chart as helm template does. Releases with the same input share the result.
 func (c *Chart) Template(ctx context.Context, release Release, flags TemplateFlags) *Printed {
 	r := c.newRenderer(release, slices.Concat(c.capabilities(release), flags.APIVersions))
+	return c.printings.Get(digest(r.id, flags), func() *Printed {
+		printed := r.print(ctx, flags)
+		if release.Floating {
+			printed.Findings = printed.Findings.Softened()
+		}
+		return printed
+	})
+}
+
+// Objects returns those of all documents, in which what comes from chance or an external value is unknown.
+func (p *Printed) Objects() []*tree.Node {
+	var objects []*tree.Node
+	for _, d := range p.Documents {
+		for _, n := range d.Objects {
+			objects = append(objects, WithUnknowns(n, p.Unknown))
+		}
+	}
+	return objects
+}
+
+// Split returns the documents for which first holds, and the others.
+func (p *Printed) Split(first func(PrintedDocument) bool) (*Printed, *Printed) {
+	taken := &Printed{Unknown: p.Unknown, Incomplete: p.Incomplete}
+	rest := &Printed{Unknown: p.Unknown, Incomplete: p.Incomplete}
+	for _, d := range p.Documents {
+		if first(d) {
+			taken.Documents = append(taken.Documents, d)
+		} else {
+			rest.Documents = append(rest.Documents, d)
+		}
+	}
+	return taken, rest
+}
+
+// WithUnknowns returns a tree with an unknown value at each of the positions, which Printed.Unknown has.
+func WithUnknowns(n *tree.Node, unknown map[tree.Pos]string) *tree.Node {
+	if len(unknown) == 0 {
+		return n
+	}
+	written := n.Pos
+	written.Via = nil
+	if name, found := unknown[written]; found {
+		return tree.NewUnknown(name, n.Pos)
+	}
+	return n.Rewrite(func(_ string, child *tree.Node) *tree.Node { return WithUnknowns(child, unknown) })
+}
+
+// Mentions reports whether a template of the chart or of a subchart has one of the texts.
+func (c *Chart) Mentions(texts ...string) bool {
+	found := false
+	if c.root != nil {
+		c.root.each(func(p *part) {
+			for _, source := range p.sources {
+				found = found || slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(source.Text, text) })
+			}
+		})
+	}
+	return found
+}
+
+func (r *renderer) print(ctx context.Context, flags TemplateFlags) *Printed {
 	first, second := r.run(ctx)
 	printed := &Printed{Unknown: map[tree.Pos]string{}, Incomplete: true, Findings: r.log}
 	if first == nil || !r.withinLimits(first) {
@@ -64,7 +127,7 @@ func (r *renderer) printCRDs(ctx context.Context, o *outcome) []PrintedDocument 
 			r.log.Absorb(parsed.findings)
 			r.out.Incomplete = true
 		}
-		d := PrintedDocument{Text: string(file.Data)}
+		d := PrintedDocument{Text: string(file.Data), InCRDs: true}
 		for _, crd := range parsed.Objects {
 			d.Objects = append(d.Objects, crd.Node)
 		}

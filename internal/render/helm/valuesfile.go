@@ -48,9 +48,13 @@ func readValuesFile(ctx context.Context, files load.Tree, name string) valuesFil
 
 // Values is ValuesFile for a file that is at hand.
 func Values(ctx context.Context, file *load.File, log *report.Log) *tree.Node {
+	return ValuesOf(file.Values(ctx), report.FileStart(file.Name), log)
+}
+
+// ValuesOf is Values for any text, which starts at a position.
+func ValuesOf(content load.Content, start tree.Pos, log *report.Log) *tree.Node {
 	log = log.Part()
-	content := file.Values(ctx)
-	log.Absorb(content.Faults)
+	log.AbsorbLeniently(content.Faults, code.DuplicateKey)
 	var merged *tree.Node
 	for _, doc := range content.Documents {
 		// Of two equal keys Helm takes the last.
@@ -65,7 +69,7 @@ func Values(ctx context.Context, file *load.File, log *report.Log) *tree.Node {
 		}
 	}
 	if log.Failed() {
-		return tree.NewUnknown("", report.FileStart(file.Name))
+		return tree.NewUnknown("", start)
 	}
 	return merged
 }

@@ -1,23 +1,23 @@
 // Package include gives the objects that reach a cluster by other means than its releases:
-// the files, folders and kustomize roots of its includes. They are checked, and never written.
+// the files, folders, kustomize roots and entries of its includes. They are checked, and never written.
 package include
 
 import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 
 	"github.com/slipway/slipway/internal/kube/version"
 	"github.com/slipway/slipway/internal/load"
-	"github.com/slipway/slipway/internal/load/document"
+	"github.com/slipway/slipway/internal/memo"
 	"github.com/slipway/slipway/internal/parallel"
+	"github.com/slipway/slipway/internal/render/apply"
+	"github.com/slipway/slipway/internal/render/entry"
 	"github.com/slipway/slipway/internal/render/kustomize"
 	"github.com/slipway/slipway/internal/render/manifest"
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/report/code"
 	"github.com/slipway/slipway/internal/syntax/shape"
-	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
 // Sources is what clusters include. Many may include the same, so each file and root is checked once.
@@ -25,14 +25,16 @@ import (
 type Sources struct {
 	Loader         *load.Loader
 	Kustomizations *kustomize.Set
+	Follower       *entry.Follower
 	// InChart reports whether a file is part of one of Slipway's charts, and so no manifest.
 	InChart func(*load.File) bool
 
 	// byPath is by the path from the working directory.
 	byPath map[string]*target
 
-	mu    sync.Mutex
-	parts map[part]func() *Checked
+	read     memo.Map[part, *entry.Part]
+	checked  memo.Map[part, *Checked]
+	followed memo.Map[string, *entry.Followed]
 }
 
 // target is what is at one path.
@@ -100,11 +102,12 @@ func (s *Sources) open(ctx context.Context, path shape.At[string], name string) 
 	}
 	t := &target{roots: kustomize.Roots(found, nil), unlisted: kustomize.Unlisted(ctx, found, entries)}
 	used := kustomize.Files(found...)
+	isGitOps := slices.ContainsFunc(entries, func(e load.Entry) bool { return apply.MentionsGroup(e.Text) })
 	for _, e := range t.unlisted {
 		used[e.Real] = true
 	}
 	for _, e := range entries {
-		if !used[e.Real] && !s.InChart(e.File) && (e.Named || e.MentionsHeader()) {
+		if !used[e.Real] && !s.InChart(e.File) && (e.Named || e.MentionsHeader() && (!isGitOps || entry.IsManifest(ctx, e))) {
 			t.files = append(t.files, e.File)
 		}
 	}
@@ -141,10 +144,19 @@ func (s *Sources) Files() map[string]bool {
 	return files
 }
 
-// Objects returns those at a cluster's paths, which have been opened. What two paths share is there once.
-func (s *Sources) Objects(ctx context.Context, paths []shape.At[string], kubernetes version.Target, log *report.Log) (manifest.Set, []report.Silence) {
-	var all manifest.Set
-	var parts []part
+// Included is what a cluster's includes come to.
+type Included struct {
+	manifest.Set
+	Silences []report.Silence
+	// Applied has the same objects by what applies them, or is nil where Flux and Argo CD have no part.
+	// Elsewhere are the other clusters that those apply to, which have not been absorbed.
+	Applied   *entry.Cluster
+	Elsewhere []*entry.Cluster
+}
+
+// Objects returns those at the paths of a named cluster, which have been opened. What two paths share is there once.
+func (s *Sources) Objects(ctx context.Context, name string, paths []shape.At[string], kubernetes version.Target, log *report.Log) Included {
+	var all Included
 	for _, path := range paths {
 		t := s.byPath[load.Beside(path.Pos, path.Value)]
 		all.Incomplete = all.Incomplete || t.unread != nil
@@ -156,75 +168,72 @@ func (s *Sources) Objects(ctx context.Context, paths []shape.At[string], kuberne
 		for _, patch := range t.unlisted {
 			kustomize.LogUnlisted(patch, log)
 		}
-		for _, f := range t.files {
-			parts = append(parts, part{file: f})
-		}
-		for _, root := range t.roots {
-			parts = append(parts, part{root: root, opts: root.Relevant(kustomize.Options{Kubernetes: kubernetes})})
-		}
 	}
-	seen := map[part]bool{}
-	parts = slices.DeleteFunc(parts, func(p part) bool {
-		again := seen[p]
-		seen[p] = true
-		return again
-	})
-	var silences []report.Silence
-	for _, checked := range parallel.Map(parts, func(p part) *Checked { return s.check(ctx, p) }) {
+	if followed := s.Follow(ctx, paths, kubernetes); followed != nil {
+		all.Applied, all.Elsewhere = pick(followed.Check(ctx, name), name)
+		log.Absorb(all.Applied.Log)
+		all.Objects = all.Applied.Objects()
+		all.Incomplete = all.Incomplete || all.Applied.Incomplete
+		all.Silences = all.Applied.Silences
+		return all
+	}
+	for _, checked := range parallel.Map(s.partsAt(paths, kubernetes), func(p part) *Checked { return s.check(ctx, p) }) {
 		log.Absorb(checked.Log)
 		all.Objects = append(all.Objects, checked.Objects...)
 		all.Incomplete = all.Incomplete || checked.Incomplete
-		silences = append(silences, checked.Silences...)
+		all.Silences = append(all.Silences, checked.Silences...)
 	}
-	return all, silences
+	return all
+}
+
+func (s *Sources) partsAt(paths []shape.At[string], kubernetes version.Target) []part {
+	var parts []part
+	seen := map[part]bool{}
+	add := func(p part) {
+		if !seen[p] {
+			seen[p] = true
+			parts = append(parts, p)
+		}
+	}
+	for _, path := range paths {
+		t := s.byPath[load.Beside(path.Pos, path.Value)]
+		for _, f := range t.files {
+			add(part{file: f})
+		}
+		for _, root := range t.roots {
+			add(part{root: root, opts: root.Relevant(kustomize.Options{Kubernetes: kubernetes})})
+		}
+	}
+	return parts
+}
+
+func (s *Sources) documents(ctx context.Context, p part) *entry.Part {
+	return s.read.Get(p, func() *entry.Part {
+		if p.root != nil {
+			return entry.OfRoot(ctx, p.root, p.opts)
+		}
+		return entry.OfFile(ctx, p.file)
+	})
 }
 
 func (s *Sources) check(ctx context.Context, p part) *Checked {
-	s.mu.Lock()
-	if s.parts == nil {
-		s.parts = map[part]func() *Checked{}
-	}
-	if s.parts[p] == nil {
-		s.parts[p] = sync.OnceValue(func() *Checked {
-			if p.root != nil {
-				return Root(ctx, p.root, p.opts)
-			}
-			return checkFile(ctx, p.file)
-		})
-	}
-	get := s.parts[p]
-	s.mu.Unlock()
-	return get()
+	return s.checked.Get(p, func() *Checked { return checkPart(ctx, s.documents(ctx, p), p.root) })
 }
 
 // Root builds a root, and checks each of its objects.
 func Root(ctx context.Context, root *kustomize.Kustomization, opts kustomize.Options) *Checked {
-	built := root.Build(ctx, opts)
-	// The fleet's own declarations may stand among the resources, and have been read as such.
-	documents := slices.DeleteFunc(built.Documents, document.IsOurs)
-	set := manifest.Read(ctx, documents, "default", root.Noting(built.Log))
-	set.Incomplete = set.Incomplete || built.Incomplete
-	return &Checked{Set: set, Silences: built.Silences, Log: built.Log}
+	return checkPart(ctx, entry.OfRoot(ctx, root, opts), root)
 }
 
-// checkFile passes over the fleet's own declarations, which may stand among the manifests.
-func checkFile(ctx context.Context, f *load.File) *Checked {
-	checked := &Checked{Log: report.New()}
-	content := f.Standalone(ctx)
-	checked.Log.Absorb(content.Faults)
-	var documents []*tree.Node
-	for _, doc := range content.Documents {
-		if !doc.Garbled && (!document.IsObject(doc.Root) || document.IsOurs(doc.Root)) {
-			continue
-		}
-		checked.Log.Absorb(doc.Faults)
-		checked.Silences = append(checked.Silences, document.Silences(doc.Root, doc.Span, checked.Log)...)
-		if !doc.Unreadable() {
-			documents = append(documents, document.Expand(doc.Root)...)
-		}
+// checkPart checks the objects of a file, or of a root.
+func checkPart(ctx context.Context, p *entry.Part, root *kustomize.Kustomization) *Checked {
+	checked := &Checked{Silences: p.Silences, Log: report.New()}
+	checked.Log.Absorb(p.Log)
+	log := checked.Log
+	if root != nil {
+		log = root.Noting(log)
 	}
-	unreadable := checked.Log.Failed()
-	checked.Set = manifest.Read(ctx, documents, "default", checked.Log)
-	checked.Incomplete = checked.Incomplete || unreadable
+	checked.Set = manifest.Read(ctx, entry.Settled(p.Documents, log), "default", log)
+	checked.Incomplete = checked.Incomplete || p.Incomplete
 	return checked
 }

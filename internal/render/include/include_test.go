@@ -71,7 +71,7 @@ func TestObjects(t *testing.T) {
 		t.Run(test.paths, func(t *testing.T) {
 			sources, paths := open(t, strings.Fields(test.paths)...)
 			log := report.New()
-			set, _ := sources.Objects(t.Context(), paths, version.Assumed(), log)
+			set := sources.Objects(t.Context(), "prod", paths, version.Assumed(), log)
 			var objects, unchecked []string
 			for _, o := range set.Objects {
 				objects = append(objects, o.Namespace+"/"+o.Name)
@@ -93,8 +93,8 @@ func TestObjects(t *testing.T) {
 
 func TestClustersShareABuild(t *testing.T) {
 	sources, paths := open(t, "../apps/prod")
-	first, _ := sources.Objects(t.Context(), paths, version.Target{Minor: version.Oldest}, report.New())
-	second, _ := sources.Objects(t.Context(), paths, version.Target{Minor: version.Newest}, report.New())
+	first := sources.Objects(t.Context(), "prod", paths, version.Target{Minor: version.Oldest}, report.New())
+	second := sources.Objects(t.Context(), "prod", paths, version.Target{Minor: version.Newest}, report.New())
 	if first.Objects[0] != second.Objects[0] {
 		t.Error("a root with no chart was built again for another version")
 	}

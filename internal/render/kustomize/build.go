@@ -26,10 +26,8 @@ type Options struct {
 
 // Relevant returns the options less those that cannot change this root, so that callers can share a build.
 func (k *Kustomization) Relevant(opts Options) Options {
-	for one := range reachedFrom([]*Kustomization{k}) {
-		if one.hasCharts {
-			return opts
-		}
+	if len(k.ChartEntries()) > 0 {
+		return opts
 	}
 	return Options{}
 }
@@ -51,9 +49,9 @@ const (
 	asListed  = krusty.ReorderOptionNone
 )
 
-// Build builds the kustomization as a root. It is safe for concurrent use.
+// Build builds the kustomization as a root. It is safe for concurrent use, and callers share the result.
 func (k *Kustomization) Build(ctx context.Context, opts Options) *Built {
-	return k.build(ctx, opts, asCommand)
+	return k.builds.Get(k.Relevant(opts), func() *Built { return k.build(ctx, opts, asCommand) })
 }
 
 // builder builds one root.
@@ -92,7 +90,6 @@ func (k *Kustomization) build(ctx context.Context, opts Options, order krusty.Re
 	built.Incomplete = b.trace.incomplete || len(built.Documents) < len(objects)
 	for _, n := range built.Documents {
 		built.Silences = append(built.Silences, silencesOf(n, built.Log)...)
-		excusePlaceholders(n, built.Log)
 	}
 	return built
 }

@@ -79,7 +79,7 @@ func (r *reader) readChart(e *chartEntry, globals types.HelmGlobals) {
 	e.charts = r.set.charts
 	e.files = r.tree
 	e.dir = r.Dir
-	r.hasCharts = true
+	r.chartEntries = append(r.chartEntries, e.node.Pos)
 	// Each of these runs, to report its faults and to count its files as used.
 	found := e.Name != "" && r.findChart(e, globals)
 	hasValues := r.findValues(e)

@@ -81,6 +81,7 @@ func (r *reader) generator(kind string, args types.GeneratorArgs, entry, options
 			return
 		}
 		g.args.FileSources = append(g.args.FileSources, pair)
+		r.set.generatorFiles[written.Pos.Public()] = file
 		g.files = append(g.files, generatorFile{file, key, written.Pos})
 	})
 	return g

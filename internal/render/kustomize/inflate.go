@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"cmp"
+	"maps"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
@@ -13,14 +14,24 @@ import (
 	"github.com/slipway/slipway/internal/render/helm"
 	"github.com/slipway/slipway/internal/report/code"
 	"github.com/slipway/slipway/internal/syntax/parse"
-	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
 // inflate renders a chart, as kustomize's HelmChartInflationGenerator has Helm do.
 // It runs each time that the kustomization is taken, since the namespace may differ.
 func (e *chartEntry) inflate(t *tracer) {
 	printed := e.render(t)
-	t.incomplete = t.incomplete || printed.Incomplete
+	c := contentOf(printed)
+	t.printed[e.printedPath] = append(t.printed[e.printedPath], c.data)
+	before := len(t.objects)
+	t.addPrinted(printed, c)
+	for _, o := range t.objects[before:] {
+		o.keepsNamespace = true
+	}
+	t.refuseEarlyMerges()
+}
+
+// contentOf returns a chart's output as one file of resources.
+func contentOf(printed *helm.Printed) *content {
 	var text strings.Builder
 	var documents []parse.Document
 	for _, d := range printed.Documents {
@@ -32,20 +43,17 @@ func (e *chartEntry) inflate(t *tracer) {
 	c := &content{data: []byte(text.String())}
 	c.size = sizeOfYAML(c.data)
 	c.Documents = documents
-	t.printed[e.printedPath] = append(t.printed[e.printedPath], c.data)
-	for at, name := range printed.Unknown {
-		t.unknown[at] = name
+	return c
+}
+
+// addPrinted adds the objects of a chart.
+func (t *tracer) addPrinted(printed *helm.Printed, c *content) {
+	t.incomplete = t.incomplete || printed.Incomplete
+	maps.Copy(t.unknown, printed.Unknown)
+	if t.charge(c.size) {
+		t.record(c)
+		t.addResources(c.roots())
 	}
-	if !t.charge(c.size) {
-		return
-	}
-	t.record(c)
-	before := len(t.objects)
-	t.addResources(c.roots())
-	for _, o := range t.objects[before:] {
-		o.keepsNamespace = true
-	}
-	t.refuseEarlyMerges()
 }
 
 func (e *chartEntry) render(t *tracer) *helm.Printed {
@@ -116,14 +124,4 @@ func markedAsHelms(printed []byte) ([]byte, error) {
 		marked = append(marked, "---\n"+text...)
 	}
 	return marked, nil
-}
-
-// withUnknowns returns a placed tree in which what a chart took from chance is unknown, unless a later step has replaced it.
-func (t *tracer) withUnknowns(n *tree.Node) *tree.Node {
-	written := n.Pos
-	written.Via = nil
-	if name, found := t.unknown[written]; found {
-		return tree.NewUnknown(name, n.Pos)
-	}
-	return n.Rewrite(func(_ string, child *tree.Node) *tree.Node { return t.withUnknowns(child) })
 }

@@ -12,16 +12,18 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 
+	"github.com/slipway/slipway/diag"
 	"github.com/slipway/slipway/internal/load"
 	"github.com/slipway/slipway/internal/load/document"
 	"github.com/slipway/slipway/internal/render/helm"
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
-// Set is the kustomizations that have been read, each once. It is filled by one goroutine.
+// Set is the kustomizations that have been read, each once. Find and Open serve one goroutine, and come before all else.
 type Set struct {
 	loader  *load.Loader
 	charts  *helm.Charts
@@ -29,9 +31,9 @@ type Set struct {
 	files   map[place]*source
 	// built has the kustomizations that give the settings of plugins.
 	built map[*Kustomization]*Built
-	// lastLines are the lines of the file linesOf.
-	linesOf   place
-	lastLines []string
+	// generatorFiles has the file of each entry of a generator's files.
+	generatorFiles map[diag.Pos]*source
+	mu             sync.Mutex
 }
 
 // place identifies a file or folder.
@@ -42,7 +44,11 @@ type place struct {
 
 // NewSet returns an empty set, whose helmCharts come from charts.
 func NewSet(loader *load.Loader, charts *helm.Charts) *Set {
-	return &Set{loader: loader, charts: charts, folders: map[place]*Kustomization{}, files: map[place]*source{}, built: map[*Kustomization]*Built{}}
+	return &Set{
+		loader: loader, charts: charts,
+		folders: map[place]*Kustomization{}, files: map[place]*source{},
+		built: map[*Kustomization]*Built{}, generatorFiles: map[diag.Pos]*source{},
+	}
 }
 
 // Find reads the kustomizations among files, and all that they use. It returns the former, in order of folder.
@@ -67,12 +73,7 @@ func (s *Set) Open(ctx context.Context, files load.Tree, dir string) *Kustomizat
 	if k := s.folders[key]; k != nil {
 		return k
 	}
-	var names []string
-	for _, name := range konfig.RecognizedKustomizationFileNames() {
-		if info, err := files.Stat(filepath.Join(dir, name)); err == nil && !info.IsDir() {
-			names = append(names, name)
-		}
-	}
+	names := fileNames(files, dir)
 	if len(names) == 0 {
 		return nil
 	}

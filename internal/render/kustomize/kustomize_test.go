@@ -157,7 +157,7 @@ func TestWhatIsARoot(t *testing.T) {
 	for _, d := range fleet.Diagnostics(false) {
 		got = append(got, fmt.Sprint(d.File, " ", d.Code, " ", len(d.Notes)))
 	}
-	fleettest.Expect(t, "findings", got, "[base/a.yaml schema/unknown-field 1 base/dispatcher.yaml schema/unknown-field 0 flux/kustomization.yaml kube/no-crd 0]")
+	fleettest.Expect(t, "findings", got, "[base/a.yaml schema/unknown-field 1 base/dispatcher.yaml schema/unknown-field 0]")
 	fleettest.Expect(t, "unchecked", unchecked(fleet), "base/ca_patch.yaml:1 base/ca_patch.yaml\nbase/off.yaml:1 base/off.yaml\nidle/kustomization.yaml:1 component idle")
 	fleettest.Expect(t, "clusters", len(fleet.Clusters), "1")
 }

@@ -115,7 +115,9 @@ func (r *reader) file(path string, at tree.Pos) *source {
 	name := join(r.Dir, path)
 	file := r.set.source(r.tree, name)
 	r.files[join(r.real, path)] = file
-	r.uses = append(r.uses, r.tree.RealPath(name))
+	path = r.tree.RealPath(name)
+	r.uses = append(r.uses, path)
+	r.namedAt[path] = at
 	return file
 }
 
@@ -152,5 +154,6 @@ func (r *reader) folder(path string, at tree.Pos) *Kustomization {
 		return nil
 	}
 	r.folders[join(r.real, path)] = base
+	r.namedAt[base.uses[0]] = at
 	return base
 }

@@ -3,6 +3,7 @@ package kustomize
 import (
 	"slices"
 
+	"github.com/slipway/slipway/internal/render/helm"
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
@@ -33,10 +34,8 @@ func (t *tracer) place(documents []*tree.Node, fallback tree.Pos) []*tree.Node {
 		if o != nil && o.dataIncomplete {
 			n = n.Copy().Set("data", tree.NewUnknown("unchecked", n.At("data")))
 		}
-		if len(t.unknown) > 0 {
-			n = t.withUnknowns(n)
-		}
-		placed = append(placed, n)
+		// What a chart took from chance is unknown, unless a later step has replaced it.
+		placed = append(placed, helm.WithUnknowns(n, t.unknown))
 	}
 	return placed
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/slipway/slipway/internal/load"
 	"github.com/slipway/slipway/internal/load/document"
+	"github.com/slipway/slipway/internal/memo"
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/report/code"
 	"github.com/slipway/slipway/internal/report/display"
@@ -43,8 +44,12 @@ type Kustomization struct {
 	uses  []string
 	// localCharts are the real paths of the folders that its helmCharts name.
 	localCharts []string
+	// chartEntries are the places of its helmCharts, and namedAt those of its files, by real path.
+	chartEntries []tree.Pos
+	namedAt      map[string]tree.Pos
 
-	reading, inCycle, hasCharts bool
+	reading, inCycle bool
+	builds           memo.Map[Options, *Built]
 }
 
 func newKustomization(files load.Tree, dir string) *Kustomization {
@@ -55,7 +60,7 @@ func newKustomization(files load.Tree, dir string) *Kustomization {
 	}
 	return &Kustomization{
 		Dir: direct, tree: files, real: resolved, log: report.New(),
-		files: map[string]*source{}, folders: map[string]*Kustomization{},
+		files: map[string]*source{}, folders: map[string]*Kustomization{}, namedAt: map[string]tree.Pos{},
 	}
 }
 
@@ -80,6 +85,8 @@ type reader struct {
 	ctx context.Context
 	set *Set
 	*Kustomization
+	// edit is nil where the file is built as it stands.
+	edit *Edit
 }
 
 // read reads the kustomization file. names are the spellings of it that the folder has.
@@ -109,14 +116,32 @@ func (r *reader) read(names []string) {
 	for _, generator := range field(node, "secretGenerator").Elements() {
 		concealGenerator(generator, r.log)
 	}
-	spec, ok := r.decode(content, node)
-	if ok {
-		r.readSteps(spec, node)
-	} else {
+	if !r.readDocument(content, node) {
 		r.settings.Kind = node.Get("kind").Str()
 		concealUnread(content, r.log)
 		r.guessUses(content.text)
 	}
+}
+
+// readDocument reads the steps, and reports whether the file can be decoded.
+func (r *reader) readDocument(content *content, node *tree.Node) bool {
+	var spec *types.Kustomization
+	var ok bool
+	if r.edit != nil && r.edit.Lenient {
+		ok = r.decodeLeniently(content, node)
+	} else {
+		spec, ok = r.decode(content, node)
+	}
+	switch {
+	case !ok:
+	case r.edit == nil:
+		r.readSteps(spec, node)
+	case node.Is(tree.Map):
+		r.readEdited(r.edit.Change(withKeysAsTyped(node, shape.Of[types.Kustomization]())))
+	default:
+		r.readEdited(r.edit.Change(tree.NewMap(node.Pos)))
+	}
+	return ok
 }
 
 // decode returns the kustomization as kustomize reads it, or reports why kustomize refuses it.
@@ -130,14 +155,7 @@ func (r *reader) decode(content *content, node *tree.Node) (*types.Kustomization
 		r.reportUndecoded(content, node, err)
 		return nil, false
 	}
-	fixed := types.Kustomization{TypeMeta: spec.TypeMeta}
-	fixed.FixKustomization()
-	if problems := fixed.EnforceFields(); len(problems) > 0 {
-		at := field(node, "apiVersion")
-		if strings.HasPrefix(problems[0], "kind") {
-			at = field(node, "kind")
-		}
-		r.log.Error(code.KustomizeInvalid, at.Pos, "%s", problems[0])
+	if !r.checkHeader(spec, node) {
 		return nil, false
 	}
 	if spec.CheckEmpty() != nil {
@@ -145,6 +163,22 @@ func (r *reader) decode(content *content, node *tree.Node) (*types.Kustomization
 		return nil, false
 	}
 	return spec, true
+}
+
+// checkHeader reports whether kustomize takes the apiVersion and kind.
+func (r *reader) checkHeader(spec *types.Kustomization, node *tree.Node) bool {
+	fixed := types.Kustomization{TypeMeta: spec.TypeMeta}
+	fixed.FixKustomization()
+	problems := fixed.EnforceFields()
+	if len(problems) == 0 {
+		return true
+	}
+	at := field(node, "apiVersion")
+	if strings.HasPrefix(problems[0], "kind") {
+		at = field(node, "kind")
+	}
+	r.log.Error(code.KustomizeInvalid, at.Pos, "%s", problems[0])
+	return false
 }
 
 func (r *reader) reportUndecoded(content *content, node *tree.Node, err error) {

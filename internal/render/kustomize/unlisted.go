@@ -8,6 +8,7 @@ import (
 
 	"github.com/slipway/slipway/diag"
 	"github.com/slipway/slipway/internal/kube"
+	"github.com/slipway/slipway/internal/kube/crd/known"
 	"github.com/slipway/slipway/internal/kube/version"
 	"github.com/slipway/slipway/internal/load"
 	"github.com/slipway/slipway/internal/load/document"
@@ -51,7 +52,9 @@ func looksLikePatch(ctx context.Context, file load.Entry, folders map[string]boo
 	if patchWord.MatchString(file.Real[len(dir):]) {
 		return checkAlone(file.Standalone(ctx)).Count(diag.Error) > 0
 	}
-	lacksField := func(d diag.Diagnostic) bool { return d.Code == diag.Code(code.KubeRequired) }
+	lacksField := func(d diag.Diagnostic) bool {
+		return d.Code == diag.Code(code.KubeRequired) || d.Code == diag.Code(code.Required)
+	}
 	return dir == filepath.Dir(file.Real) && slices.ContainsFunc(checkAlone(file.Standalone(ctx)), lacksField)
 }
 
@@ -62,6 +65,7 @@ func checkAlone(content load.Content) diag.List {
 	for _, doc := range content.Documents {
 		if document.IsObject(doc.Root) && !document.IsOurs(doc.Root) && !doc.Unreadable() {
 			objects = append(objects, kube.Read(doc.Root, "default", trial))
+			known.Check(doc.Root, trial)
 		}
 	}
 	kube.CheckServed(slices.DeleteFunc(objects, func(o *kube.Object) bool { return o == nil }), version.Assumed(), trial)

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/slipway/slipway/internal/chart/values"
+	"github.com/slipway/slipway/internal/load"
 	"github.com/slipway/slipway/internal/render/helm"
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/report/code"
@@ -89,7 +90,7 @@ func parseAt(t *tracer, text []byte, at tree.Pos) *tree.Node {
 	if len(documents) == 0 || !documents[0].Root.Is(tree.Map) {
 		return nil
 	}
-	return moved(documents[0].Root, func(tree.Pos) tree.Pos { return at })
+	return load.AllAt(at).Move(documents[0].Root)
 }
 
 // mergeInline merges with kustomize's code, whose nulls and booleans are not Helm's. It returns nil after an error.

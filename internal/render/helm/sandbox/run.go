@@ -159,7 +159,13 @@ func (r *Run) beginFile(dot reflect.Value) string {
 	return ""
 }
 
-func entry(m reflect.Value, key string) reflect.Value { return m.MapIndex(reflect.ValueOf(key)).Elem() }
+// entry returns a map's value, or the zero Value. The dot of a template that is no chart's may be anything.
+func entry(m reflect.Value, key string) reflect.Value {
+	if m.Kind() != reflect.Map {
+		return reflect.Value{}
+	}
+	return concrete(m.MapIndex(reflect.ValueOf(key)))
+}
 
 // reach returns the text of a site.
 func (r *Run) reach(number int) (string, error) {

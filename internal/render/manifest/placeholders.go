@@ -1,4 +1,4 @@
-package kustomize
+package manifest
 
 import (
 	"regexp"
@@ -11,8 +11,8 @@ import (
 // placeholder matches a variable of envsubst, Flux or clusterctl, such as ${DOMAIN} or ${REPLICAS:=2}.
 var placeholder = regexp.MustCompile(`\$\{ *([A-Za-z_]\w*)[^}]*\}`)
 
-// excusePlaceholders keeps a variable that is filled in after the build from being judged as the value.
-func excusePlaceholders(object *tree.Node, log *report.Log) {
+// ExcusePlaceholders keeps a variable that is filled in later from being judged as the value.
+func ExcusePlaceholders(object *tree.Node, log *report.Log) {
 	excuse := func(text string, at tree.Pos) {
 		if !strings.Contains(text, "${") {
 			return

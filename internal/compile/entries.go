@@ -1,0 +1,160 @@
+package compile
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/slipway/slipway/internal/check"
+	"github.com/slipway/slipway/internal/cluster"
+	"github.com/slipway/slipway/internal/load"
+	"github.com/slipway/slipway/internal/load/document"
+	"github.com/slipway/slipway/internal/parallel"
+	"github.com/slipway/slipway/internal/render/entry"
+	"github.com/slipway/slipway/internal/render/kustomize"
+	"github.com/slipway/slipway/internal/report"
+	"github.com/slipway/slipway/internal/syntax/parse"
+)
+
+// findEntries follows Flux and Argo CD from what clusters include, and then from what is left.
+// All that they come to is checked only as applied, so it is no root, no plain manifest and no unreleased chart.
+func (s *source) findEntries(ctx context.Context, opts Options) {
+	o := s.overlays
+	taken := map[string]bool{}
+	var live []*entry.Followed
+	for _, c := range s.merged {
+		if followed := o.includes.Follow(ctx, c.Includes(), opts.Kubernetes); followed != nil {
+			live = append(live, followed)
+			maps.Copy(taken, followed.Files())
+		}
+	}
+	isData := map[string]bool{}
+	for _, path := range s.dataFiles(opts.Values) {
+		isData[path] = true
+	}
+	in := entry.Input{Roots: o.alone, Taken: taken, Quick: opts.Acting && !opts.OrRoot, Kubernetes: opts.Kubernetes}
+	in.Files = slices.DeleteFunc(slices.Clone(o.entries), func(e load.Entry) bool { return o.files[e.Real] || isData[e.Real] })
+	// A chart that is given values is checked with those, and one that is rendered alone prints its own objects.
+	rendersChart := opts.OrRoot && len(s.files.NativeCharts) == 1 && opts.Cluster == ""
+	if len(opts.Values) == 0 && !rendersChart {
+		in.Charts = s.unreleased()
+	}
+	s.entries = o.includes.Follower.Find(ctx, in)
+	for _, e := range s.entries {
+		maps.Copy(taken, e.Files())
+		if !e.IsFragment() {
+			live = append(live, e.Followed)
+		}
+	}
+	s.isGitOps = len(taken) > 0 || slices.ContainsFunc(s.files.NativeCharts, installsTool)
+	s.findSwitchedOff(live)
+	maps.Copy(o.files, taken)
+	maps.Copy(o.charts, taken)
+	isTaken := func(k *kustomize.Kustomization) bool { return taken[k.File()] }
+	o.alone = slices.DeleteFunc(slices.Clone(o.alone), isTaken)
+	o.idle = slices.DeleteFunc(o.idle, isTaken)
+	o.unlisted = slices.DeleteFunc(o.unlisted, func(e load.Entry) bool { return taken[e.Real] })
+}
+
+// toolCharts matches a dependency on a chart that installs Argo CD or Flux.
+var toolCharts = regexp.MustCompile(`name: "?(argo-cd|argocd-apps|flux2|flux2-sync|flux-instance)"?\s`)
+
+func installsTool(chart load.Chart) bool {
+	text, _ := chart.Tree().ReadFile(filepath.Join(chart.Path, "Chart.yaml"), parse.MaxFileSize) // An archive has none.
+	return toolCharts.Match(text)
+}
+
+// switchedOff is what lies within a folder that Flux or Argo CD applies, and that they do not come to, as when a line of a kustomization is commented out.
+type switchedOff struct {
+	// files are by name, and entries by path.
+	files, entries map[string]bool
+}
+
+func (s *source) findSwitchedOff(live []*entry.Followed) {
+	used := s.overlays.includes.Files()
+	applied := map[string]bool{}
+	for _, followed := range live {
+		maps.Copy(used, followed.Files())
+		for _, folder := range followed.Folders() {
+			applied[folder] = true
+		}
+	}
+	isWithin := func(path string) bool {
+		for ; !applied[path]; path = filepath.Dir(path) {
+			if path == filepath.Dir(path) {
+				return false
+			}
+		}
+		return true
+	}
+	s.off = switchedOff{files: map[string]bool{}, entries: map[string]bool{}}
+	if len(applied) == 0 {
+		return
+	}
+	for _, e := range s.overlays.entries {
+		s.off.files[e.Name] = !used[e.Real] && !e.Named && isWithin(e.Real) && !document.MentionsOurs(e.Text)
+	}
+	for _, e := range s.entries {
+		s.off.entries[e.Path] = e.IsFragment() && isWithin(e.RealPath())
+	}
+}
+
+// soften makes warnings of the errors in what is switched off, since no deploy fails for them.
+func (off switchedOff) soften(log *report.Log) {
+	log.Soften("nothing applies this, so it is only a warning", func(file, cluster string) bool {
+		return off.entries[cluster] || off.files[file] && cluster == ""
+	})
+}
+
+// entryAt returns the entry that a name given for a cluster stands for, or nil. A Cluster of that name comes first.
+func (s *source) entryAt(name string) *entry.Entry {
+	for _, c := range s.merged {
+		if c.Name == name {
+			return nil
+		}
+	}
+	for _, e := range s.entries {
+		if name != "" && e.IsAt(name) {
+			return e
+		}
+	}
+	return nil
+}
+
+// checkEntries checks the objects of the entries that no Cluster uses, and returns their clusters, with the others that a Cluster's includes apply to.
+func (s *source) checkEntries(ctx context.Context, opts Options, declared []*cluster.Cluster) []*entry.Cluster {
+	entries := s.entries
+	if s.selectedEntry != nil {
+		entries = []*entry.Entry{s.selectedEntry}
+	} else if opts.Acting {
+		return nil
+	}
+	clusters := slices.Concat(parallel.Map(entries, func(e *entry.Entry) []*entry.Cluster { return e.Check(ctx, e.Path) })...)
+	for _, c := range declared {
+		clusters = append(clusters, c.Elsewhere...)
+	}
+	return clusters
+}
+
+// asChecked returns the clusters of entries as package check takes them. Only a selected entry can stop a command that acts.
+func (s *source) asChecked(clusters []*entry.Cluster, log *report.Log) []check.Entry {
+	if s.selectedEntry == nil {
+		log = log.Aside()
+	}
+	var checked []check.Entry
+	for _, c := range clusters {
+		named := log.For(c.Name)
+		named.Absorb(c.Log)
+		s.silences = append(s.silences, c.Silences...)
+		checked = append(checked, check.Entry{Cluster: c, Log: named})
+	}
+	return checked
+}
+
+// Entries returns the clusters of the entries that no Cluster uses.
+func (f *Fleet) Entries() []*entry.Cluster { return f.entries }
+
+// SelectedEntry reports whether one entry stands in for the one cluster.
+func (f *Fleet) SelectedEntry() bool { return f.source.selectedEntry != nil }
