@@ -44,6 +44,8 @@ type purpose struct {
 	orRoot bool
 	// acting says that the result is written or applied, so some errors cannot be silenced.
 	acting bool
+	// snapshot says that the one path may be a copy of a whole repository.
+	snapshot bool
 }
 
 func (f *Fleet) compile(ctx context.Context, opts Options, need purpose) (*Result, error) {
@@ -58,6 +60,7 @@ func compileInput(ctx context.Context, in compile.Input, opts Options, need purp
 	how.OneCluster = need.oneCluster
 	how.OrRoot = need.orRoot
 	how.Acting = need.acting
+	how.Snapshot = need.snapshot
 	how.PlatformsOnly = need.platformsOnly
 	compiled, err := compile.Compile(ctx, in, how)
 	if err != nil {

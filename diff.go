@@ -53,10 +53,12 @@ func (f *Fleet) DiffFrom(ctx context.Context, from Base, opts Options) (plan.Pla
 	}
 	defer func() { _ = earlier.Close() }()
 
+	// A base has no Git remotes of its own.
+	opts.RepoURLs = slices.Concat(opts.RepoURLs, f.files.Remotes(ctx))
 	var results [2]*Result
 	var failures [2]error
 	parallel.Each(2, func(i int) {
-		results[i], failures[i] = compileRevision(ctx, []*load.Loader{earlier.Files, &f.files}[i], opts, i == 0)
+		results[i], failures[i] = compileRevision(ctx, []*load.Loader{earlier.Files, &f.files}[i], opts, purpose{snapshot: earlier.IsBeside}, i == 0)
 	})
 	if err := cmp.Or(failures[1], failures[0]); err != nil {
 		return plan.Plan{}, err
@@ -79,14 +81,14 @@ func (f *Fleet) loadBase(ctx context.Context, from Base, opts Options) (*base.Ba
 }
 
 // compileRevision compiles one side. The cluster of the options, and a chart for their values, may be in the other alone.
-func compileRevision(ctx context.Context, files *load.Loader, opts Options, isBase bool) (*Result, error) {
+func compileRevision(ctx context.Context, files *load.Loader, opts Options, p purpose, isBase bool) (*Result, error) {
 	if isBase && len(files.NativeCharts) == 0 {
 		opts.Values = nil
 	}
-	r, err := compileInput(ctx, compile.Input{Files: files}, opts, purpose{})
+	r, err := compileInput(ctx, compile.Input{Files: files}, opts, p)
 	if r == nil && opts.Cluster != "" {
 		opts.Cluster = ""
-		r, err = compileInput(ctx, compile.Input{Files: files}, opts, purpose{})
+		r, err = compileInput(ctx, compile.Input{Files: files}, opts, p)
 	}
 	if r == nil {
 		return nil, err

@@ -50,6 +50,8 @@ type Options struct {
 	Ignore []code.Code
 	// RepoURLs are further addresses of the repository, besides its Git remotes.
 	RepoURLs []string
+	// Snapshot says that the one path may be a copy of a whole repository, which lies within another.
+	Snapshot bool
 }
 
 // Compile runs the stages. Mistakes in the input are the fleet's diagnostics.

@@ -78,7 +78,7 @@ func read(ctx context.Context, in Input, opts Options, log *report.Log) (*source
 	}
 	s.merged = cluster.Merge(s.declared, s.cluster, chartName, log)
 	s.manifests = manifest.Open(ctx, in.Files, s.manifestPaths(), log)
-	s.readOverlays(ctx, placed, opts.RepoURLs)
+	s.readOverlays(ctx, placed, opts)
 	if !opts.PlatformsOnly {
 		s.findEntries(ctx, opts)
 	}

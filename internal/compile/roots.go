@@ -39,11 +39,14 @@ type overlays struct {
 }
 
 // readOverlays finds the roots. It builds nothing.
-func (s *source) readOverlays(ctx context.Context, placed *catalog.Placed, repoURLs []string) {
+func (s *source) readOverlays(ctx context.Context, placed *catalog.Placed, opts Options) {
 	set := kustomize.NewSet(s.files, s.helm)
 	inChart := placed.InCharts()
 	o := &overlays{includes: &include.Sources{Loader: s.files, Kustomizations: set, InChart: func(f *load.File) bool { return inChart[f] }}}
-	o.includes.Follower = &entry.Follower{Tools: apply.Tools{Loader: s.files, Kustomizations: set, Charts: s.helm, URLs: repoURLs}}
+	o.includes.Follower = &entry.Follower{Tools: apply.Tools{Loader: s.files, Kustomizations: set, Charts: s.helm, URLs: opts.RepoURLs}}
+	if opts.Snapshot {
+		o.includes.Follower.Snapshot = s.files.Paths[0]
+	}
 	for _, c := range s.merged {
 		o.includes.Open(ctx, c.Includes())
 	}

@@ -31,6 +31,9 @@ type comparison struct {
 	// deleted are gone after the deploy. stale are the CRDs that Helm does not touch.
 	deleted []*item
 	stale   []pair[item]
+	// leftBehind are those that an applier does not delete, and raced those that one may delete as they change hands.
+	leftBehind []leftover
+	raced      []*step
 	// disputes are the objects that a release cannot take.
 	disputes []dispute
 	// touched has the new owners that have a change.
@@ -71,6 +74,12 @@ func (r *run) compareTarget(p *targetPair) *comparison {
 	c.checkStaleConfig()
 	for _, s := range c.kept {
 		c.listStep(s)
+	}
+	if c.before != nil {
+		c.checkLeftBehind()
+		c.checkRaced()
+		c.checkReinstalls()
+		c.listUnseen()
 	}
 	slices.SortStableFunc(c.changes, platformFirst)
 	return c
@@ -141,7 +150,7 @@ func (c *comparison) list(action plan.Action, i *item) {
 func (c *comparison) changeOf(action plan.Action, i *item) plan.Change {
 	change := plan.Change{Action: action, Kind: i.Kind, Name: c.mask().name(i.Name), Namespace: i.key.namespace}
 	// The release of a chart that nothing releases is made up.
-	if cmp.Or(c.after, c.before).kind == clusterTarget {
+	if cmp.Or(c.after, c.before).isCluster() {
 		change.Release = i.owner.releaseName()
 	}
 	return change
@@ -157,7 +166,7 @@ func (c *comparison) fields(differences []compare.Difference, of *kube.Object) [
 
 // where returns " in cluster NAME" for a message, or "" where the target is no cluster.
 func (c *comparison) where() string {
-	if c.after.kind != clusterTarget {
+	if !c.after.isCluster() {
 		return ""
 	}
 	return " in " + report.ThisCluster

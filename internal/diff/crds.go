@@ -15,7 +15,12 @@ import (
 
 // This file is about a chart's crds/, which Helm reads only at the first install.
 
-const applyCRDs = "apply the chart's crds/ with kubectl apply --server-side before you deploy"
+func crdsHint(i *item) string {
+	if i.owner.by != nil {
+		return "set upgrade.crds: CreateReplace in the HelmRelease"
+	}
+	return "apply the chart's crds/ with kubectl apply --server-side before you deploy"
+}
 
 func (c *comparison) checkStaleCRDs() {
 	var changed, added, removed []pair[item]
@@ -34,11 +39,11 @@ func (c *comparison) checkStaleCRDs() {
 	eachRelease(changed, func(all []pair[item], names string) {
 		s := &step{pair: all[0]}
 		c.reportAt(diag.Warning, code.ChangeNotApplied, s, c.changesOfSchema(all[0])[0], "Helm does not upgrade what is in crds/, so the change to %s does not reach %s", names, c.place()).
-			Hint(applyCRDs)
+			Hint("%s", crdsHint(all[0].new))
 	})
 	eachRelease(added, func(all []pair[item], names string) {
 		c.log.Warn(code.ChangeNotApplied, c.causeOfArrival(all[0].new), "Helm reads crds/ only at the first install, so it does not create %s%s", names, c.where()).
-			Hint(applyCRDs)
+			Hint("%s", crdsHint(all[0].new))
 	})
 	eachRelease(removed, func(all []pair[item], names string) {
 		if !all[0].old.owner.release.Spec.Manifests.Set() {
@@ -51,7 +56,7 @@ func (c *comparison) checkStaleCRDs() {
 
 // place names the target in a message.
 func (c *comparison) place() string {
-	if c.after.kind == clusterTarget {
+	if c.after.isCluster() {
 		return report.ThisCluster
 	}
 	return "a cluster that has the chart"
@@ -122,7 +127,7 @@ func (c *comparison) reportMissingKind(i, definition *item) {
 		severity = diag.Warning
 	}
 	c.log.Add(severity, code.ChangeRefused, c.causeOfArrival(i), "%s cannot be created%s: its CRD %s is new in crds/, which an upgrade does not read", i, c.where(), definition.Name).
-		Hint(applyCRDs)
+		Hint("%s", crdsHint(definition))
 }
 
 // provides reports whether the cluster says that it has an object by other means.
@@ -148,7 +153,7 @@ func (c *comparison) checkAgainstOld(i *item, definition pair[item]) {
 	} else {
 		finding = c.log.Warn(code.ChangeHelmVersion, at, "%s has a field that only the new crds/ knows: Helm 4 fails%s, and Helm 3 drops the field", i, c.where())
 	}
-	finding.Note(at, "%s", fault.Message).Note(c.oldLine(definition.old.namePos()), "the cluster keeps this CRD").Hint(applyCRDs)
+	finding.Note(at, "%s", fault.Message).Note(c.oldLine(definition.old.namePos()), "the cluster keeps this CRD").Hint("%s", crdsHint(definition.new))
 }
 
 // faultsUnder returns the errors of a custom resource under a CRD.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/slipway/slipway/diag"
+	"github.com/slipway/slipway/internal/render/apply"
 	"github.com/slipway/slipway/internal/report/code"
 	"github.com/slipway/slipway/internal/report/display"
 )
@@ -46,15 +47,22 @@ func lostWith(i *item) string {
 	return ""
 }
 
-// isDeleted begins a message. Whether another tool than Helm deletes is not in the files.
+// isDeleted begins a message. Whether a tool that the files do not describe deletes is not known.
 func (c *comparison) isDeleted(old *item) string {
-	if old.owner.isHelm() {
+	if old.isSurelyDeleted() {
 		return old.String() + " is deleted" + c.where()
 	}
 	return old.String() + " is deleted" + c.where() + ", if what applies it prunes"
 }
 
+func (i *item) isSurelyDeleted() bool {
+	return i.surelyDeleted || i.owner.isHelm() && i.owner.by == nil
+}
+
 func keepHint(old *item) string {
+	if by := old.owner.by; by != nil && keepHints[by.Kind] != "" {
+		return keepHints[by.Kind]
+	}
 	if old.owner.isHelm() {
 		return "to keep it, first deploy it with the annotation " + keepAnnotation + ": keep"
 	}
@@ -133,12 +141,20 @@ func (c *comparison) reportInUse(old *item, uses []use) {
 
 // surelyBreaks reports whether an object is surely deleted, that nothing unseen takes its place, and that a user fails at once or at its next start.
 func (c *comparison) surelyBreaks(old *item, uses []use) bool {
-	unseen := slices.ContainsFunc(c.after.owners, func(o *owner) bool { return o.incomplete && (o.other == nil || c.touched[o]) })
+	unseen := slices.ContainsFunc(c.after.owners, c.mayGiveMore)
 	// A class is needed only by a StatefulSet's further claims, and a binding without its role merely grants nothing.
 	harmless := old.is("StorageClass", "Role", "ClusterRole")
 	makesPods := func(u use) bool {
 		replicas, known := spec(u.user.Object).Get("replicas").Int()
 		return !known || replicas > 0
 	}
-	return old.owner.isHelm() && !unseen && !harmless && slices.ContainsFunc(uses, makesPods)
+	return old.isSurelyDeleted() && !unseen && !harmless && slices.ContainsFunc(uses, makesPods)
+}
+
+// mayGiveMore reports whether an owner may have objects that are not seen, and that it did not have in the base.
+func (c *comparison) mayGiveMore(o *owner) bool {
+	if !o.incomplete || o.other == nil || c.touched[o] || o.by == nil {
+		return o.incomplete && (o.other == nil || c.touched[o])
+	}
+	return !apply.Equal(o.by.Node, o.other.by.Node) || o.by.Version.Str() != o.other.by.Version.Str() || !apply.Equal(o.by.Values, o.other.by.Values)
 }

@@ -1,6 +1,6 @@
 // Package diff compares two compiled revisions, and says what a deploy of the later does to clusters that have the earlier.
 //
-// Each revision is split into targets: clusters, roots, lone charts and the plain manifests. A target's
+// Each revision is split into targets: clusters, entries, roots, lone charts and the plain manifests. A target's
 // objects have owners, such as releases, and the owner decides what becomes of an object that changes or goes.
 package diff
 
@@ -49,6 +49,12 @@ func Compare(ctx context.Context, before, after Revision, only string) (plan.Pla
 	r.old.seenFrom(r.new)
 	r.mask = sync.OnceValue(func() *masker { return newMasker(r.old, r.new) })
 
+	findingsOf := only
+	if after.Fleet.SelectedEntry() {
+		// Only that entry has been checked, and its destinations have names of their own.
+		only = after.Fleet.Entries()[0].Path
+		findingsOf = ""
+	}
 	pairs, err := r.pairTargets(only)
 	if err != nil {
 		return plan.Plan{}, err
@@ -65,7 +71,7 @@ func Compare(ctx context.Context, before, after Revision, only string) (plan.Pla
 		return plan.Plan{}, err
 	}
 
-	fresh, old := r.newFindings(only)
+	fresh, old := r.newFindings(findingsOf)
 	fresh = slices.DeleteFunc(fresh, func(d diag.Diagnostic) bool { return repeats(d, explained) })
 	p.OldFindings = old
 	p.Diagnostics = slices.Concat(fresh, after.Fleet.PresentSilenced(r.log))

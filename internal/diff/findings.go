@@ -58,6 +58,7 @@ func (r *run) touchesNoMore(after, before diag.Diagnostic) bool {
 	reached := map[string]bool{}
 	for _, name := range before.Clusters {
 		reached[name] = true
+		reached[r.old.translate(name)] = true
 		reached[r.old.counterpart(name)] = true
 	}
 	return !slices.ContainsFunc(after.Clusters, func(name string) bool { return !reached[name] })

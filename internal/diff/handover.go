@@ -87,6 +87,9 @@ func (c *comparison) giveUp(s *step) {
 }
 
 func (c *comparison) dispute(s *step, why obstacle) {
+	if s.new.owner.adopts {
+		return
+	}
 	s.action = plan.Create
 	s.refused = true
 	c.disputes = append(c.disputes, dispute{s.pair, why})
@@ -97,10 +100,17 @@ func (c *comparison) replace(s *step, reason string) {
 	s.action = plan.Replace
 	s.restarts = keepsPodsRunning(s.new)
 	if lost := lostWith(s.old); lost != "" {
-		c.warnOfRemoval(code.ChangeDataLoss, s.old, "%s is deleted and made anew%s, %s: %s", s.old, c.where(), reason, lost).Hint("%s", handOverHint)
+		c.warnOfRemoval(code.ChangeDataLoss, s.old, "%s is deleted and made anew%s, %s: %s", s.old, c.where(), reason, lost).Hint("%s", replaceHint(s))
 	} else if s.restarts {
-		c.warnOfRemoval(code.ChangeEviction, s.old, "%s is deleted and made anew%s, %s: all its pods stop at once", s.old, c.where(), reason).Hint("%s", handOverHint)
+		c.warnOfRemoval(code.ChangeEviction, s.old, "%s is deleted and made anew%s, %s: all its pods stop at once", s.old, c.where(), reason).Hint("%s", replaceHint(s))
 	}
+}
+
+func replaceHint(s *step) string {
+	if s.new.owner.by != nil && !s.new.owner.isHelm() {
+		return "keep the old value, or add an object under a new name before you remove this one"
+	}
+	return handOverHint
 }
 
 const handOverHint = "to hand it over in place, deploy it with helm.sh/resource-policy: keep first, and then the move with --take-ownership"
@@ -142,8 +152,8 @@ func (c *comparison) reportDisputes(all []dispute) {
 	}
 	why, hint := first.explain()
 	subject := "the release"
-	if c.after.kind == clusterTarget {
-		subject = "release " + taker.id()
+	if c.after.isCluster() {
+		subject = "release " + taker.release.ID()
 	}
 	c.log.Add(severity, code.ChangeOwner, c.causeOfDispute(first, giver, taker), "%s cannot take %s%s: %s", subject, display.Some(names, 4), c.where(), why).
 		Note(c.oldLine(first.old.namePos()), "%s was here", first.old).

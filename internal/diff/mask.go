@@ -141,7 +141,7 @@ func shownValue(n *tree.Node) any {
 func spelt(n *tree.Node) *tree.Node {
 	switch {
 	case n.Is(tree.Unknown):
-		return tree.NewString("<unknown>", n.Pos)
+		return tree.NewString(cmp.Or(compare.Spelling(n), "<unknown>"), n.Pos)
 	case !n.Finite():
 		return tree.NewString(n.Text, n.Pos)
 	}
@@ -181,6 +181,9 @@ func (s spot) namesSecret() bool {
 func (m *masker) hides(n *tree.Node, at spot) bool {
 	if n.IsScalar() {
 		return m.hidesScalar(n, at)
+	}
+	if text := compare.Spelling(n); text != "" {
+		return strings.Contains(text, "${encrypted_") || m.hidesScalar(tree.NewString(text, n.Pos), at)
 	}
 	if name := n.Get("name").Str(); name != "" && m.hides(n.Get("value"), at.below(name)) {
 		return true

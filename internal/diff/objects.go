@@ -40,8 +40,11 @@ func (c *comparison) stay(p pair[item]) {
 		s.action = plan.Update
 	}
 	c.kept = append(c.kept, s)
-	sameOwner := p.old.owner.other == p.new.owner || !p.old.owner.isHelm() && !p.new.owner.isHelm()
+	sameOwner := p.old.owner.other == p.new.owner || !p.old.owner.isHelm() && !p.new.owner.isHelm() && p.old.owner.by == nil
+	isHelmfiles := p.new.owner.isHelm() && p.new.owner.by == nil && !p.new.owner.adopts
 	switch {
+	case !sameOwner && p.old.owner.by != nil && !isHelmfiles:
+		c.moveBetweenAppliers(s)
 	case !sameOwner || p.old.role != p.new.role:
 		c.handOver(s)
 	case s.action == "":
@@ -85,6 +88,7 @@ func (c *comparison) listStep(s *step) {
 	change := c.changeOf(s.action, s.new)
 	change.Restarts = s.restarts && !s.refused
 	change.Fields = c.fields(s.differences, s.new.Object)
+	c.hideUnrenderedValues(s, change.Fields)
 	if s.old.owner.id() != s.new.owner.id() && (s.old.owner.isHelm() || s.new.owner.isHelm()) {
 		change.Fields = slices.Insert(change.Fields, 0, plan.Field{Path: "release", Old: releaseOrNil(s.old), New: releaseOrNil(s.new)})
 	}
@@ -104,21 +108,21 @@ func (c *comparison) mayHave(i *item, own, other *side, otherTarget *target) boo
 	switch {
 	case otherTarget == nil:
 		return false
-	case counterpart == nil && !otherTarget.mayLackOwners:
+	case counterpart == nil && !otherTarget.mayLackOwners && !otherTarget.mayHide(i.owner.by):
 		return false
 	case counterpart != nil && !counterpart.mayHave(i) && (!counterpart.isPlain || !c.lacksPlain(other, own)):
 		return false
 	}
 	what := "the list of objects that are created and deleted"
-	if i.owner.isHelm() && c.after.kind == clusterTarget {
+	if i.owner.isHelm() && c.after.isCluster() {
 		what = "the list of objects that release " + i.owner.release.Name + " creates and deletes"
 	}
-	later := i.owner
-	if own == c.old && counterpart != nil {
-		later = counterpart
+	later := i.owner.pos
+	if own == c.old {
+		later = c.placeOfLater(i.owner)
 	}
-	at := cmp.Or(later.pos, c.after.pos, own.Fleet.Origin(i.Node.Pos))
-	c.log.Unchecked(at, what, "one of the revisions is not known in full", mendRemedy)
+	at := cmp.Or(later, c.after.pos, own.Fleet.Origin(i.Node.Pos))
+	c.log.Unchecked(c.new.Fleet.Origin(at), what, "one of the revisions is not known in full", mendRemedy)
 	return true
 }
 
@@ -135,12 +139,12 @@ func (c *comparison) arrive(i *item) {
 	existing := c.oldByKey()[i.key]
 	switch {
 	case existing == nil || !existing.stays():
-		if upgraded && i.role == inCRDsFolder {
+		if upgraded && i.role == inCRDsFolder && !i.owner.createsCRDs {
 			c.stale = append(c.stale, pair[item]{new: i})
 		}
 	case i.role == inCRDsFolder:
 		return // Helm skips a CRD that exists.
-	case existing.role == inCRDsFolder && i.role == managed && i.owner.isHelm():
+	case existing.role == inCRDsFolder && i.role == managed && i.owner.isHelm() && !i.owner.adopts:
 		c.disputes = append(c.disputes, dispute{pair[item]{existing, i}, nobodys})
 	}
 	c.list(plan.Create, i)
@@ -156,7 +160,9 @@ func (c *comparison) leave(old *item) {
 		if upgraded {
 			c.list(plan.Delete, old)
 		}
-	case c.isAbandoned(old.owner), old.isKept():
+	case old.owner.by != nil && old.role == managed:
+		c.leaveApplier(old)
+	case c.isAbandoned(old.owner), old.isKept(), old.inUpdatedCRDs:
 		c.list(plan.Orphan, old)
 	case old.role == managed:
 		c.list(plan.Delete, old)
@@ -182,4 +188,12 @@ func (c *comparison) reportUntouched(old *item) {
 		c.warnOfRemoval(code.ChangeLeftBehind, old, "the hook %s leaves its chart, and stays%s", old, c.where()).
 			Hint("delete it with kubectl; helm.sh/hook-delete-policy: hook-succeeded removes a hook once it has run")
 	}
+}
+
+// placeOfLater returns where the later revision has an owner of the base, or else where the base has it.
+func (c *comparison) placeOfLater(old *owner) tree.Pos {
+	if old.other != nil {
+		return old.other.pos
+	}
+	return c.old.Fleet.Origin(old.pos)
 }

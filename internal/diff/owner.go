@@ -7,13 +7,15 @@ import (
 
 	"github.com/slipway/slipway/internal/cluster/release"
 	"github.com/slipway/slipway/internal/kube"
+	"github.com/slipway/slipway/internal/render/apply"
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
-// owner is what applies a group of objects: a release or, where that is nil, a tool that the files do not name.
+// owner is what applies a group of objects: a release, an applier, both for a HelmRelease, or else a tool that the files do not name.
 type owner struct {
 	release *release.Release
+	by      *apply.Applier
 	pos     report.Pos
 	objects []*kube.Object
 	// incomplete says that it may have further objects.
@@ -22,6 +24,8 @@ type owner struct {
 	unnamed []*kube.Object
 	// isPlain marks the plain manifests.
 	isPlain bool
+	// These say where a release does more than helm upgrade: it takes over objects that exist, creates those of crds/, or updates them too.
+	adopts, createsCRDs, updatesCRDs bool
 	// other is the same owner in the other revision, or nil.
 	other *owner
 }
@@ -38,6 +42,8 @@ func (o *owner) isHelm() bool { return o.release != nil }
 // id is the same for an owner in both revisions.
 func (o *owner) id() string {
 	switch {
+	case o.by != nil:
+		return o.by.ID()
 	case o.isHelm():
 		return o.release.ID()
 	case o.isPlain:
@@ -90,6 +96,10 @@ type item struct {
 	role  role
 	// mayBeElsewhere says that it is a plain manifest, which may not have been applied to this cluster.
 	mayBeElsewhere bool
+	// inUpdatedCRDs marks a CRD of a crds/ that is updated, and still never deleted.
+	inUpdatedCRDs bool
+	// surelyDeleted is set once an applier is known to delete it.
+	surelyDeleted bool
 }
 
 func (i *item) String() string { return i.Kind + " " + i.Name }
@@ -151,6 +161,9 @@ func (i *item) isRecreated() bool {
 		policies := i.listed(policyAnnotation)
 		return len(policies) == 0 || slices.Contains(policies, "before-hook-creation")
 	}
+	if i.owner.by != nil && !i.owner.isHelm() {
+		return i.isRecreatedByApplier()
+	}
 	forced := slices.Contains(i.listed("kustomize.toolkit.fluxcd.io/force"), "enabled") || slices.Contains(i.listed(argoOptions), "force=true")
 	return !i.owner.isHelm() && (forced || len(i.listed("argocd.argoproj.io/hook"))+len(i.listed(hookAnnotation)) > 0)
 }
@@ -179,6 +192,10 @@ func (r *run) itemsOf(t *target) []*item {
 	for _, o := range t.owners {
 		for _, object := range o.objects {
 			i := &item{Object: object, key: r.keyOf(object), owner: o, role: o.roleOf(object)}
+			if i.role == inCRDsFolder && o.updatesCRDs {
+				i.role = managed
+				i.inUpdatedCRDs = true
+			}
 			named := object.Name != "" && !object.Defaulted.Get("metadata", "namespace").Is(tree.Unknown)
 			if named && i.isDeployed() {
 				items = append(items, i)
@@ -196,7 +213,8 @@ func (r *run) itemsOf(t *target) []*item {
 
 // mayHave reports whether an owner may have an object that is not among its items.
 func (o *owner) mayHave(i *item) bool {
-	return o.incomplete || slices.ContainsFunc(o.unnamed, func(other *kube.Object) bool { return other.Kind == i.Kind || other.Name == i.Name })
+	lacksOthers := o.incomplete && (o.by == nil || o.other == nil || !o.other.incomplete || !lacksAlike(o.other.by, o.by))
+	return lacksOthers || slices.ContainsFunc(o.unnamed, func(other *kube.Object) bool { return other.Kind == i.Kind || other.Name == i.Name })
 }
 
 func (r *run) keyOf(o *kube.Object) objectKey {

@@ -71,10 +71,11 @@ func (r *run) pairTargets(only string) ([]*targetPair, error) {
 		name       string
 		valuesFile int
 	}
+	r.addEmptiedDestinations()
 	targets := matcher[target]{olds: r.old.targets, news: r.new.targets}
 	matchBy(&targets, func(t *target, isOld bool) key {
 		if isOld && t.isPath() {
-			return key{t.kind, r.old.counterpart(t.name), t.valuesFile}
+			return key{t.kind, t.nameOnOtherSide(r.old), t.valuesFile}
 		}
 		return key{t.kind, t.name, t.valuesFile}
 	})
@@ -88,7 +89,7 @@ func (r *run) pairTargets(only string) ([]*targetPair, error) {
 		for _, p := range all {
 			names = append(names, p.either().name)
 		}
-		all = slices.DeleteFunc(all, func(p pair[target]) bool { return p.either().name != only })
+		all = slices.DeleteFunc(all, func(p pair[target]) bool { return p.either().name != only && p.either().path() != only })
 		if len(all) == 0 && !r.new.Fleet.MayLackClusters() {
 			return nil, compile.NoCluster(only, slices.DeleteFunc(names, func(name string) bool { return name == "" }))
 		}
@@ -102,7 +103,7 @@ func (r *run) pairTargets(only string) ([]*targetPair, error) {
 func (r *run) matchMoved(targets *matcher[target]) {
 	holders := map[objectKey][]*target{}
 	for _, t := range targets.news {
-		if t.isPath() && !r.old.has(r.new.counterpart(t.name)) {
+		if t.isPath() && !r.old.has(r.new.counterpart(t.path())) {
 			for _, i := range r.itemsOf(t) {
 				holders[i.key] = append(holders[i.key], t)
 			}
@@ -110,7 +111,7 @@ func (r *run) matchMoved(targets *matcher[target]) {
 	}
 	successors := map[*target]*target{}
 	for _, old := range targets.olds {
-		if old.isPath() && !r.new.has(r.old.counterpart(old.name)) {
+		if old.isPath() && !r.new.has(r.old.counterpart(old.path())) {
 			successors[old] = r.successor(old, holders)
 		}
 	}
@@ -153,6 +154,9 @@ func (r *run) changesRole(p pair[target]) bool {
 		own, other = r.old, r.new
 	}
 	t := p.either()
+	if t.kind == entryTarget {
+		return t.entry.Destination == "" && other.has(own.counterpart(t.pos.File)) && t.isAppliedIn(other)
+	}
 	return t.isPath() && other.has(own.counterpart(t.pos.File)) || t.kind == chartTarget && other.Fleet.HasChart(t.name)
 }
 
@@ -171,6 +175,9 @@ func (r *run) pairItems(p pair[target]) *targetPair {
 	owners := matcher[owner]{olds: p.old.owners, news: p.new.owners}
 	matchBy(&owners, func(o *owner, _ bool) string { return o.id() })
 	for _, same := range owners.pairs {
+		if same.new.by != nil && reinstallCause(same.old.by, same.new.by) != nil {
+			continue
+		}
 		same.old.other = same.new
 		same.new.other = same.old
 	}
@@ -212,6 +219,8 @@ func (r *run) settlePlain(pairs []*targetPair) {
 		return
 	}
 	plain := &pairs[i].items
+	plain.olds = withoutSwitched(plain.olds, r.old, r.new)
+	plain.news = withoutSwitched(plain.news, r.new, r.old)
 	gone := byKey(plain.olds)
 	come := byKey(plain.news)
 	moved := map[objectKey]bool{}
@@ -239,7 +248,7 @@ func byKey(items []*item) map[objectKey]*item {
 func borrow(plain map[objectKey]*item, items []*item, moved map[objectKey]bool) []*item {
 	var borrowed []*item
 	for _, i := range items {
-		if found := plain[i.key]; found != nil {
+		if found := plain[i.key]; found != nil && i.owner.by == nil {
 			copied := *found
 			copied.mayBeElsewhere = true
 			borrowed = append(borrowed, &copied)

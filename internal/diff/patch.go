@@ -15,6 +15,7 @@ import (
 
 func (c *comparison) checkPatch(s *step) {
 	switch {
+	case s.new.isSentWhole():
 	case s.new.is("StatefulSet"):
 		c.checkStrategy(s, "updateStrategy", "OnDelete")
 	case s.new.is("Deployment"):
@@ -38,7 +39,9 @@ func (c *comparison) checkStrategy(s *step, field, strategy string) {
 	}
 	const hint = "deploy once with %s.rollingUpdate written out in full, so that the next change removes it; or make this change with kubectl patch first"
 	switch {
-	case s.new.is("StatefulSet"):
+	case s.new.appliesOnServer() && s.new.isRecreated():
+		c.replace(s, "since it cannot be updated")
+	case s.new.is("StatefulSet") || s.new.appliesOnServer():
 		severity := diag.Error
 		// An explicit null takes the field away in a patch that is made on the client.
 		if s.new.Node.Get("spec", field, "rollingUpdate").Is(tree.Null) {
@@ -89,7 +92,8 @@ func (c *comparison) checkScale(s *step) {
 	}
 	changed := compare.Under(s.differences, "spec", "replicas")
 	written := spec(s.new.Object).Get("replicas")
-	if s.new.owner.isHelm() && written.IsScalar() && !written.Defaulted && c.wasAutoscaled(s.old) {
+	// Flux forces its way past the conflict.
+	if s.new.owner.isHelm() && !s.new.owner.adopts && written.IsScalar() && !written.Defaulted && c.wasAutoscaled(s.old) {
 		at := cmp.Or(append(changed, s.differences...)[0].NewPos, written.Pos)
 		c.reportAt(diag.Warning, code.ChangeHelmVersion, s, compare.Difference{NewPos: at, OldPos: s.old.namePos()},
 			"%s sets replicas, which an autoscaler changes too: once it has, Helm 4 fails%s, and Helm 3 overwrites the count", s.new, c.where()).

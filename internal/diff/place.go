@@ -129,8 +129,12 @@ func (c *comparison) causeOfArrival(i *item) report.Pos {
 func (c *comparison) placeOfOwner(old *owner) report.Pos {
 	later := old.other
 	switch {
+	case later == nil && old.by != nil:
+		return c.placeOfParent(old.by)
 	case later == nil:
 		return c.after.pos
+	case later.by != nil:
+		return c.new.Fleet.Origin(later.pos)
 	case later.isHelm() && later.release.Chart != nil:
 		return later.release.Chart.Pos
 	case later.isHelm() && later.release.Spec.IsNative() && later.release.Helm != nil:

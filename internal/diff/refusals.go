@@ -24,6 +24,10 @@ func (c *comparison) checkUpdates() {
 		if s.action != plan.Update || !isSent {
 			continue
 		}
+		if s.new.isNeverUpdated() {
+			c.reportUnapplied(s)
+			continue
+		}
 		s.restarts = restarts(s)
 		c.checkRefusals(s, storage)
 		if !s.refused && s.action == plan.Update {
@@ -44,6 +48,10 @@ func (c *comparison) checkRefusals(s *step, storage update.Storage) {
 			refusals = append(refusals, refusalOf(broken, s.differences))
 		}
 	}
+	// What a variable comes to may be the same.
+	refusals = slices.DeleteFunc(refusals, func(r update.Refusal) bool {
+		return r.Difference.Old.Is(tree.Unknown) && r.Difference.New.Is(tree.Unknown)
+	})
 	if len(refusals) == 0 {
 		return
 	}
@@ -95,6 +103,8 @@ func doubtAbout(s *step, onUpgrade report.Upgrade) string {
 		return "the plain manifest was never applied there"
 	case s.old.is("Job") && spec(s.old.Object).Get("ttlSecondsAfterFinished").IsSet():
 		return "the old Job is gone by then, through its ttlSecondsAfterFinished"
+	case s.new.mayIgnoreFields():
+		return s.new.owner.by.String() + " ignores that field"
 	case onUpgrade == report.MayDiffer:
 		return "the chart keeps the old value, through lookup"
 	}

@@ -16,7 +16,7 @@ import (
 func (c *comparison) compareReleases() {
 	for _, o := range c.after.owners {
 		switch {
-		case !o.isHelm() || o.release.Name == "":
+		case !o.isHelm() || o.by != nil || o.release.Name == "":
 		case o.other != nil:
 			c.upgrade(o)
 		case c.before == nil || !c.before.mayLackOwners:
@@ -28,7 +28,7 @@ func (c *comparison) compareReleases() {
 	}
 	for _, old := range c.before.owners {
 		switch {
-		case !old.isHelm() || old.other != nil || old.release.Name == "":
+		case !old.isHelm() || old.by != nil || old.other != nil || old.release.Name == "":
 		case c.isAbandoned(old):
 			c.add(releaseChange(plan.Orphan, old.release))
 			c.reportAbandoned(old.release)
@@ -102,7 +102,7 @@ func (c *comparison) uninstalled(old *owner) *release.Release {
 
 // isAbandoned reports whether a release of the base stays installed, though helmfile no longer lists it.
 func (c *comparison) isAbandoned(old *owner) bool {
-	return old.isHelm() && old.other == nil && c.uninstalled(old) == nil
+	return old.isHelm() && old.by == nil && old.other == nil && c.uninstalled(old) == nil
 }
 
 func (c *comparison) reportAbandoned(old *release.Release) {
@@ -121,7 +121,7 @@ func (c *comparison) causeOfAbandoning(old *release.Release) report.Pos {
 		}
 	}
 	for _, o := range c.after.owners {
-		if o.isHelm() && o.other == nil && o.release.Spec.Chart.Value == old.Spec.Chart.Value {
+		if o.isHelm() && o.by == nil && o.other == nil && o.release.Spec.Chart.Value == old.Spec.Chart.Value {
 			return causeOfRenaming(old, o.release)
 		}
 	}

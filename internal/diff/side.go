@@ -22,6 +22,8 @@ type side struct {
 	targets       []*target
 	// crds returns every definition at hand.
 	crds func() map[groupKind]*kube.Object
+	// applierNames returns the kind and name of each applier.
+	applierNames func() map[string]bool
 	// lines has the lines of each file without their indentation, and lineSets the same as sets.
 	lines    memo.Map[string, []string]
 	lineSets memo.Map[string, map[string]bool]
@@ -29,6 +31,7 @@ type side struct {
 
 func newSide(revision Revision) *side {
 	s := &side{Revision: revision, targets: targetsOf(revision.Fleet)}
+	s.applierNames = sync.OnceValue(s.findApplierNames)
 	s.crds = sync.OnceValue(func() map[groupKind]*kube.Object {
 		all := slices.Clone(s.Fleet.GivenCRDs())
 		for _, t := range s.targets {

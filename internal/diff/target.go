@@ -11,6 +11,8 @@ import (
 	"github.com/slipway/slipway/internal/kube"
 	"github.com/slipway/slipway/internal/kube/kinds"
 	"github.com/slipway/slipway/internal/kube/version"
+	"github.com/slipway/slipway/internal/render/apply"
+	"github.com/slipway/slipway/internal/render/entry"
 	"github.com/slipway/slipway/internal/render/helm"
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/syntax/tree"
@@ -21,6 +23,8 @@ type targetKind uint8
 
 const (
 	clusterTarget targetKind = iota
+	// entryTarget is a cluster that only Flux or Argo CD describes.
+	entryTarget
 	// rootTarget is a kustomize root, nativeTarget a native chart and chartTarget a Chart, each of which no cluster gets.
 	rootTarget
 	nativeTarget
@@ -31,7 +35,7 @@ const (
 // target is a set of objects that end up in one cluster.
 type target struct {
 	kind targetKind
-	// name is a path for a root or a native chart, and empty for the plain manifests.
+	// name is a path for an entry, a root or a native chart, and empty for the plain manifests.
 	name string
 	// valuesFile counts from 1 the values file that a native chart was rendered with.
 	valuesFile int
@@ -45,9 +49,17 @@ type target struct {
 	// cluster and layers are nil for any but a cluster.
 	cluster *cluster.Cluster
 	layers  *fit.Cluster
+	// entry is nil where Flux and Argo CD have no part. appliers are those of all its entry's clusters.
+	entry    *entry.Cluster
+	appliers map[applierKey]*apply.Applier
 }
 
-func (t *target) isPath() bool { return t.kind == rootTarget || t.kind == nativeTarget }
+// isCluster reports whether the target is known to be deployed as it is.
+func (t *target) isCluster() bool { return t.kind == clusterTarget || t.kind == entryTarget }
+
+func (t *target) isPath() bool {
+	return t.kind == entryTarget || t.kind == rootTarget || t.kind == nativeTarget
+}
 
 // title is the target as a change names it.
 func (t *target) title() string {
@@ -63,6 +75,9 @@ func targetsOf(f *compile.Fleet) []*target {
 		targets = append(targets, clusterAsTarget(c, f.Layers[i]))
 	}
 	assumed := f.Kubernetes().Minor
+	for _, c := range f.Entries() {
+		targets = append(targets, entryAsTarget(c, assumed))
+	}
 	for _, root := range f.Roots() {
 		owners := []*owner{{pos: root.Pos, objects: root.Objects, incomplete: root.Incomplete}}
 		targets = append(targets, &target{kind: rootTarget, name: root.Dir, pos: root.Pos, kubernetes: assumed, owners: owners})
@@ -92,6 +107,10 @@ func clusterAsTarget(c *cluster.Cluster, layers *fit.Cluster) *target {
 	t.mayLackOwners = c.Incomplete || unnamed || c.ReleasesUnread()
 	for _, r := range c.Releases {
 		t.owners = append(t.owners, releaseAsOwner(r))
+	}
+	if c.Applied != nil {
+		t.addApplied(c.Applied)
+		return t
 	}
 	t.owners = append(t.owners, &owner{pos: c.Written.At("includes"), objects: c.Included, incomplete: c.Incomplete || c.IncludedIncomplete})
 	return t

@@ -6,6 +6,7 @@ package compare
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -98,7 +99,7 @@ func (c *comparer) values(p pair, s slot) {
 		return
 	}
 	if p.before.Is(tree.Unknown) || p.after.Is(tree.Unknown) {
-		if p.before == nil && isGiven(p.after) || p.after == nil && isGiven(p.before) {
+		if p.before == nil && isGiven(p.after) || p.after == nil && isGiven(p.before) || spellsOtherwise(p) {
 			c.add(p)
 		}
 		return
@@ -122,6 +123,19 @@ func (c *comparer) values(p pair, s slot) {
 	case !s.sameScalar(p.before, p.after):
 		c.add(p)
 	}
+}
+
+// spellsOtherwise reports whether both are different texts with variables that cannot be read. An encrypted value counts as such.
+func spellsOtherwise(p pair) bool {
+	return Spelling(p.before) != "" && Spelling(p.after) != "" && p.before.Text != p.after.Text
+}
+
+// Spelling returns the text of an unknown value that has variables in it, as in web.${DOMAIN}, or "".
+func Spelling(n *tree.Node) string {
+	if !n.Is(tree.Unknown) || !strings.Contains(n.Text, "${") {
+		return ""
+	}
+	return strings.TrimPrefix(n.Text, "external: ")
 }
 
 // isGiven reports whether an unknown value is surely there. One with no name stands for a mistake.

@@ -27,6 +27,8 @@ type Base struct {
 	Label string
 	// Unchecked lists what it lacks.
 	Unchecked []diag.Unchecked
+	// IsBeside says that it is a folder of today's own Git repository, so that each of the two may stand for a whole one.
+	IsBeside bool
 	io.Closer
 }
 
@@ -45,7 +47,13 @@ func InDir(today *load.Loader, dir string) (*Base, error) {
 			return nil, err
 		}
 	}
-	return b, b.Files.Add(dir)
+	if err := b.Files.Add(dir); err != nil {
+		return nil, err
+	}
+	own, errOwn := b.Files.Top()
+	other, errOther := today.Top()
+	b.IsBeside = errOwn == nil && errOther == nil && own == other
+	return b, nil
 }
 
 // InGit loads the paths of today as they were where HEAD left a revision. named are further files that options name.

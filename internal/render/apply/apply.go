@@ -87,6 +87,9 @@ type Output struct {
 	// Release names the Helm release of a HelmRelease, and FromCRDs has the names of the definitions in its chart's crds/.
 	Release  string
 	FromCRDs map[string]bool
+	// Chart is the last that it rendered, or nil. Values are what that got, and Version is where a third party's version is written.
+	Chart           *helm.Chart
+	Values, Version *tree.Node
 	// Parameters are those of each Application of an ApplicationSet, by its name.
 	Parameters map[string]*tree.Node
 
@@ -160,6 +163,8 @@ type Tools struct {
 	Charts         *helm.Charts
 	// URLs are further addresses of the repository, besides its Git remotes.
 	URLs []string
+	// Snapshot is a folder that may be a copy of the whole repository within another, or is empty.
+	Snapshot string
 
 	repositories memo.Map[repositoryKey, *Repository]
 	copies       memo.Map[derivedKey, load.Tree]

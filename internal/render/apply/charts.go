@@ -107,6 +107,8 @@ func (c *Context) Template(ctx context.Context, chart *helm.Chart, release helm.
 		release.Values = nil
 	}
 	release.Values = values.Unchecked(forHelm(release.Values), a.Log)
+	a.Chart = chart
+	a.Values = release.Values
 	if chart.IsLibrary() {
 		a.Log.Error(code.HelmChart, release.Pos, "%s is a library chart, which Helm does not install", chart.Name).Hint("name a chart that has it as a dependency")
 	}

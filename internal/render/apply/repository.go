@@ -55,6 +55,9 @@ func (t *Tools) Repository(ctx context.Context, from tree.Pos, dir string) *Repo
 	top, hasGit := files.Top(dir)
 	return t.repositories.Get(repositoryKey{files, files.RealPath(top)}, func() *Repository {
 		r := &Repository{Files: Files{Tree: files, Top: top, TopIsAssumed: !hasGit}}
+		if copied := (Files{Tree: files, Top: t.Snapshot}); t.Snapshot != "" && copied.fitsBetter(ctx, r.Files) {
+			r.Files = copied
+		}
 		r.addresses = sync.OnceValue(func() []string {
 			var addresses []string
 			for _, address := range slices.Concat(t.URLs, files.Remotes(ctx, top)) {
@@ -73,6 +76,23 @@ func (t *Tools) Repository(ctx context.Context, from tree.Pos, dir string) *Repo
 		})
 		return r
 	})
+}
+
+// fitsBetter reports whether as many of the paths that its appliers name start at its own top as at another.
+func (f Files) fitsBetter(ctx context.Context, other Files) bool {
+	lead := 0
+	for _, d := range declaredIn(ctx, f).appliers {
+		d.Node.Walk(func(n *tree.Node) {
+			start, _, _ := strings.Cut(Clean(n.Get("path").Str()), "/")
+			if f.Has(start) {
+				lead++
+			}
+			if other.Has(start) {
+				lead--
+			}
+		})
+	}
+	return lead >= 0
 }
 
 // Is reports whether an address is the repository's.

@@ -53,7 +53,6 @@ func (f *follower) followApplication() {
 	f.Prunes = automated.Get("prune").True() && (!automated.Get("enabled").IsSet() || automated.Get("enabled").True())
 	f.Cascades = slices.ContainsFunc(f.Node.Get("metadata", "finalizers").Elements(), func(n *tree.Node) bool { return strings.HasPrefix(n.Str(), Finalizer) })
 	f.CreatesNamespace = f.hasOption("CreateNamespace=true")
-	f.Recreates = f.hasOption("Force=true") && f.hasOption("Replace=true")
 	f.readDestination()
 	sources := f.sources()
 	f.checkProject(sources)

@@ -51,6 +51,7 @@ func (s *source) thirdPartyChart(address string) []*tree.Node {
 	} else if !strings.Contains(address, "://") {
 		ref.Repository = "oci://" + address
 	}
+	s.Version = s.node.Get("targetRevision")
 	r := &release{source: s}
 	switch {
 	case !hasName || !hasRevision:
@@ -75,6 +76,7 @@ func (r *release) template(given helm.Release) []*tree.Node {
 	r.addValueFiles(settings.Get("valueFiles").Elements(), settings.Get("ignoreMissingValueFiles").True())
 	r.addOwnValues(settings)
 	r.addParameters(settings)
+	r.Values = r.values.Tree
 	name := cmp.Or(settings.Get("releaseName"), r.Node.Get("metadata", "name"))
 	if r.chart == nil || name == nil {
 		return nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/slipway/slipway/internal/kube/crd/known"
 	"github.com/slipway/slipway/internal/kube/kinds"
 	"github.com/slipway/slipway/internal/kube/validate"
+	"github.com/slipway/slipway/internal/load"
 	"github.com/slipway/slipway/internal/parallel"
 	"github.com/slipway/slipway/internal/render/apply"
 	"github.com/slipway/slipway/internal/render/argocd"
@@ -23,7 +25,12 @@ import (
 // Cluster is what an entry brings to one cluster. Each object has been checked on its own.
 type Cluster struct {
 	// Name is the entry's path, with " to DESTINATION" for another cluster than the entry's own.
-	Name, Destination string
+	Name, Path, Destination string
+	// Pos is the start of the entry's first file with an applier.
+	Pos tree.Pos
+	// Appliers are those of all the entry's clusters. OwnIncomplete says that the entry's own files may have further ones.
+	Appliers      []*apply.Applier
+	OwnIncomplete bool
 	// Groups have each object once.
 	Groups []*Group
 	// Incomplete says that objects may be missing, for another reason than a chart that is not vendored.
@@ -33,6 +40,28 @@ type Cluster struct {
 	Silences []report.Silence
 	// Log has the findings, for the caller to absorb.
 	Log *report.Log
+
+	repository *apply.Repository
+}
+
+// Inputs returns the files that an applier reads, by their paths in the repository. Of a chart's folder it has the metadata and the defaults.
+func (c *Cluster) Inputs(a *apply.Applier) map[string]*load.File {
+	paths := slices.Clone(a.Files)
+	for _, chart := range a.Charts {
+		paths = append(paths, filepath.Join(chart, "Chart.yaml"), filepath.Join(chart, "values.yaml"))
+	}
+	files := map[string]*load.File{}
+	top := c.repository.Tree.RealPath(c.repository.Top)
+	for _, real := range paths {
+		within, err := filepath.Rel(top, real)
+		if err != nil {
+			continue
+		}
+		if file, err := c.repository.Tree.File(c.repository.Name(within)); err == nil {
+			files[filepath.ToSlash(within)] = file
+		}
+	}
+	return files
 }
 
 // Group is the objects of one applier. By is nil for the entry's own, which someone applies by hand.
@@ -92,6 +121,11 @@ func (all *Followed) Check(ctx context.Context, name string) []*Cluster {
 	var sorted []*Cluster
 	for _, destination := range slices.Sorted(maps.Keys(clusters)) {
 		c := clusters[destination]
+		c.Path = name
+		c.Pos = all.parts[slices.IndexFunc(all.parts, (*Part).HasAppliers)].pos
+		c.Appliers = all.Appliers
+		c.OwnIncomplete = own.Incomplete
+		c.repository = all.context.Repository
 		c.Incomplete = incomplete || own.Incomplete
 		c.IsPiece = all.context.Fragment || strings.HasPrefix(destination, argocd.UnknownClusters)
 		c.dropRepeats()

@@ -18,7 +18,8 @@ import (
 func (f *follower) followKustomization() {
 	f.Prunes = f.Spec.Get("prune").True()
 	policy := f.Spec.Get("deletionPolicy").Str()
-	f.Cascades = policy == "Delete" || policy == "WaitForTermination" || f.Prunes && policy != "Orphan"
+	deletes := policy == "Delete" || policy == "WaitForTermination" || f.Prunes && policy != "Orphan"
+	f.Cascades = deletes && !f.Spec.Get("suspend").True()
 	f.Recreates = f.Spec.Get("force").True()
 	documents := f.build()
 	if len(documents) == 0 {

@@ -26,7 +26,7 @@ type release struct {
 // followRelease takes helm-controller's steps: get the chart, gather the values, render, and post-render.
 func (f *follower) followRelease() {
 	f.Prunes = true
-	f.Cascades = true
+	f.Cascades = !f.Spec.Get("suspend").True()
 	install := f.Spec.Get("install")
 	f.CreatesNamespace = install.Get("createNamespace").True()
 	target := f.Spec.Get("targetNamespace")
@@ -38,11 +38,12 @@ func (f *follower) followRelease() {
 	r.SkipSchema = install.Get("disableSchemaValidation").True()
 	chart := r.chart()
 	r.gatherValues()
+	f.Output.Values = r.values.Tree
 	if !r.checkName() || chart == nil || target.Is(tree.Unknown) {
 		f.Incomplete = true
 		return
 	}
-	r.Values = r.values.Tree
+	r.Release.Values = r.values.Tree
 	r.Open = r.values.Open
 	flags := helm.TemplateFlags{
 		IncludeCRDs: !install.Get("skipCRDs").True() && install.Get("crds").Str() != "Skip",
@@ -152,6 +153,7 @@ func (r *release) chartInRepository(spec, repository *tree.Node) *helm.Chart {
 	}
 	ref := lock.Ref{Repository: address, Chart: spec.Get("chart").Text, Version: cmp.Or(version, "*")}
 	r.Floating = apply.IsRange(ref.Version)
+	r.Version = spec.Get("version")
 	return r.withPackagedValues(r.Vendored(r.ctx, ref, spec.At("chart"), r.Applier), spec)
 }
 
@@ -175,6 +177,7 @@ func (r *release) chartInRegistry(spec *tree.Node) *helm.Chart {
 		return nil
 	}
 	r.Floating = apply.IsRange(ref.Version)
+	r.Version = cmp.Or(pin.Get("digest"), pin.Get("semver"), pin.Get("tag"))
 	return r.Vendored(r.ctx, ref, spec.At("url"), r.Applier)
 }
 
