@@ -6,6 +6,9 @@ import (
 	"slices"
 
 	"github.com/slipway/slipway/internal/chart/values"
+	"github.com/slipway/slipway/internal/cluster"
+	"github.com/slipway/slipway/internal/cluster/release"
+	"github.com/slipway/slipway/internal/emit"
 	"github.com/slipway/slipway/internal/emit/helmfile"
 	"github.com/slipway/slipway/internal/emit/output"
 	"github.com/slipway/slipway/internal/emit/terraform"
@@ -34,6 +37,8 @@ type SavedOutput struct {
 	Cluster, Namespace, Release string
 	// Name is the output's. File is where helmfile reads it as JSON: a slash-separated path from the output folder.
 	Name, File string
+	// Secret is namespace/name of the Secret whose key outputs.json Flux reads it from, where Flux delivers the release.
+	Secret string
 }
 
 // Need is the values of one release that are marked external.
@@ -41,6 +46,8 @@ type Need struct {
 	Cluster, Namespace, Release string
 	// Values are paths, such as database.password.
 	Values []string
+	// Secret is namespace/name of the Secret whose key values.yaml Flux reads them from, where Flux delivers the release.
+	Secret string
 }
 
 // File is a file of the output.
@@ -134,7 +141,7 @@ func (r *Result) needs() []Need {
 		for _, release := range c.Releases {
 			overrides, _ := values.SplitOutputs(release.Overrides)
 			if _, paths := values.SplitExternal(overrides); len(paths) > 0 {
-				needs = append(needs, Need{c.Name, release.Namespace, release.Name, paths})
+				needs = append(needs, Need{c.Name, release.Namespace, release.Name, paths, valuesSecret(c, release)})
 			}
 		}
 	}
@@ -154,8 +161,16 @@ func (r *Result) savedOutputs() []SavedOutput {
 				Release:   release.Name,
 				Name:      terraform.OutputName(release.Namespace, release.Name),
 				File:      "clusters/" + c.Name + "/" + helmfile.OutputsPath(release.Namespace, release.Name),
+				Secret:    valuesSecret(c, release),
 			})
 		}
 	}
 	return saved
+}
+
+func valuesSecret(c *cluster.Cluster, r *release.Release) string {
+	if c.Spec.Delivery.Flux == nil {
+		return ""
+	}
+	return emit.FluxOf(c).ObjectNamespace() + "/" + r.Spec.ValuesSecret.Value
 }

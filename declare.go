@@ -38,9 +38,10 @@ type Cluster struct {
 	Params   map[string]any `json:"params,omitempty"`
 	Provides Provides       `json:"provides,omitzero"`
 	Releases []Release      `json:"releases,omitempty"`
-	// Includes are files, folders and kustomize roots that reach the cluster by other means,
-	// from the working directory. They are checked in the cluster, and never written.
+	// Includes are files, folders, kustomize roots and entries of Flux or Argo CD that reach the cluster
+	// by other means, from the working directory. They are checked in the cluster, and never written.
 	Includes []string `json:"includes,omitempty"`
+	Delivery Delivery `json:"delivery,omitzero"`
 
 	// Override is merged in last, in YAML's terms. It says what a field's zero
 	// value cannot, such as false over a profile's true, or nil to delete what a profile set.
@@ -72,6 +73,8 @@ type Release struct {
 	Values map[string]any `json:"values,omitempty"`
 	// ValuesFiles are Helm values files, from the working directory. Later ones win, and Values last.
 	ValuesFiles []string `json:"valuesFiles,omitempty"`
+	// ValuesSecret names the Secret from which Flux reads the External and Output values, where Flux delivers the release.
+	ValuesSecret string `json:"valuesSecret,omitempty"`
 	// DependsOn names the releases to install first.
 	DependsOn       []string `json:"dependsOn,omitempty"`
 	CreateNamespace bool     `json:"createNamespace,omitempty"`

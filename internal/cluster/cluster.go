@@ -106,6 +106,7 @@ func (c compiler) compile(ctx context.Context, m *Merged, log *report.Log) *Clus
 		Kubernetes: cluster.Platform.Kubernetes,
 		CRDs:       slices.Concat(c.CRDs, helm.CRDs(included.Objects)),
 	}, log)
+	m.Spec.Delivery.Check(list.Releases, log)
 	cluster.Releases = list.Releases
 	cluster.Uninstalled = list.Uninstalled
 	cluster.IncludedIncomplete = included.Incomplete || m.checked.Get("includes").HasUnknown()

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/slipway/slipway/internal/cluster/delivery"
 	"github.com/slipway/slipway/internal/cluster/release"
 	"github.com/slipway/slipway/internal/fit"
 	"github.com/slipway/slipway/internal/platform"
@@ -25,6 +26,7 @@ type Spec struct {
 	Provides fit.Provides             `json:"provides" doc:"What is installed by other means."`
 	Releases []shape.At[release.Spec] `json:"releases" doc:"The charts to install."`
 	Includes []shape.At[string]       `json:"includes" doc:"Files, folders, kustomize roots and entries of Flux or Argo CD that reach the cluster by other means. They are checked, never written."`
+	Delivery delivery.Spec            `json:"delivery" doc:"Flux or Argo CD, where one of them installs the releases."`
 }
 
 // readSpec checks a spec, but for its platform's block. If it is incomplete, no field is required.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/slipway/slipway/internal/check"
 	"github.com/slipway/slipway/internal/cluster"
+	"github.com/slipway/slipway/internal/emit/gitops"
 	"github.com/slipway/slipway/internal/load"
 	"github.com/slipway/slipway/internal/load/document"
 	"github.com/slipway/slipway/internal/parallel"
@@ -158,3 +159,16 @@ func (f *Fleet) Entries() []*entry.Cluster { return f.entries }
 
 // SelectedEntry reports whether one entry stands in for the one cluster.
 func (f *Fleet) SelectedEntry() bool { return f.source.selectedEntry != nil }
+
+// deliveries returns the folders that a build writes for Flux or Argo CD, and the labels of the objects in them.
+func (s *source) deliveries() (folders, labels map[string]bool) {
+	folders = map[string]bool{}
+	labels = map[string]bool{}
+	for _, c := range s.merged {
+		if c.Spec.Delivery.IsSet() {
+			folders[c.Spec.Delivery.Folder(c.Name)] = true
+			labels[gitops.LabelValue(c.Name)] = true
+		}
+	}
+	return folders, labels
+}

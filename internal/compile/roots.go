@@ -44,6 +44,7 @@ func (s *source) readOverlays(ctx context.Context, placed *catalog.Placed, opts 
 	inChart := placed.InCharts()
 	o := &overlays{includes: &include.Sources{Loader: s.files, Kustomizations: set, InChart: func(f *load.File) bool { return inChart[f] }}}
 	o.includes.Follower = &entry.Follower{Tools: apply.Tools{Loader: s.files, Kustomizations: set, Charts: s.helm, URLs: opts.RepoURLs}}
+	o.includes.Follower.Delivered, o.includes.Follower.Deliveries = s.deliveries()
 	if opts.Snapshot {
 		o.includes.Follower.Snapshot = s.files.Paths[0]
 	}

@@ -56,7 +56,7 @@ func (c *comparison) isDeleted(old *item) string {
 }
 
 func (i *item) isSurelyDeleted() bool {
-	return i.surelyDeleted || i.owner.isHelm() && i.owner.by == nil
+	return i.surelyDeleted || i.owner.isHelm() && i.owner.by == nil && (i.owner.other != nil || !i.owner.isDelivered)
 }
 
 func keepHint(old *item) string {

@@ -24,6 +24,8 @@ type owner struct {
 	unnamed []*kube.Object
 	// isPlain marks the plain manifests.
 	isPlain bool
+	// isDelivered marks a Cluster's release that Flux or Argo CD installs. They uninstall it once it leaves the list.
+	isDelivered bool
 	// These say where a release does more than helm upgrade: it takes over objects that exist, creates those of crds/, or updates them too.
 	adopts, createsCRDs, updatesCRDs bool
 	// other is the same owner in the other revision, or nil.

@@ -208,7 +208,7 @@ func (c *comparison) checkLeftBehind() {
 		if c.after.appliers[keyOfApplier(o.by)] == o.by {
 			at = c.new.Fleet.Origin(placeOfPruning(o.by))
 		}
-		c.log.Warn(code.ChangeLeftBehind, at, "%s %s, so it leaves %s%s", o.by, o.why, namesOf(objects[o]), c.where()).
+		c.log.Warn(code.ChangeLeftBehind, at, "%s %s, so it leaves %s%s", o.by, o.why, someOf(objects[o]), c.where()).
 			Note(c.oldLine(first.namePos()), "%s was here", first).Hint("%s", o.hint)
 	}
 }
@@ -220,7 +220,7 @@ func placeOfPruning(a *apply.Applier) tree.Pos {
 	return a.Pos()
 }
 
-func namesOf(items []*item) string {
+func someOf(items []*item) string {
 	var names []string
 	for _, i := range items {
 		names = append(names, i.String())
@@ -273,7 +273,7 @@ func (c *comparison) checkRaced() {
 		if isSilenced(rule, worst.new) {
 			continue
 		}
-		c.log.Warn(rule, c.new.Fleet.Origin(cmp.Or(worst.new.owner.pos, worst.new.namePos())), "%s may delete %s%s before the new owner takes over: %s", giver.by.ID(), namesOf(moved), c.where(), cost).
+		c.log.Warn(rule, c.new.Fleet.Origin(cmp.Or(worst.new.owner.pos, worst.new.namePos())), "%s may delete %s%s before the new owner takes over: %s", giver.by.ID(), someOf(moved), c.where(), cost).
 			Note(c.oldLine(giver.pos), "the old owner was here").Hint("%s", keepHint(worst.old))
 	}
 }

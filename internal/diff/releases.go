@@ -102,7 +102,7 @@ func (c *comparison) uninstalled(old *owner) *release.Release {
 
 // isAbandoned reports whether a release of the base stays installed, though helmfile no longer lists it.
 func (c *comparison) isAbandoned(old *owner) bool {
-	return old.isHelm() && old.by == nil && old.other == nil && c.uninstalled(old) == nil
+	return old.isHelm() && old.by == nil && !old.isDelivered && old.other == nil && c.uninstalled(old) == nil
 }
 
 func (c *comparison) reportAbandoned(old *release.Release) {
@@ -139,6 +139,10 @@ func causeOfRenaming(before, after *release.Release) report.Pos {
 // reportUnseenUninstall counts what an uninstall deletes as unchecked, where the objects are not known.
 func (c *comparison) reportUnseenUninstall(old *owner) {
 	if old.incomplete {
-		c.log.Unchecked(c.uninstalled(old).Pos, "the list of objects that go with release "+old.release.Name, "its chart is not rendered in the base", mendRemedy)
+		at := c.after.cluster.Written.At("releases")
+		if entry := c.uninstalled(old); entry != nil {
+			at = entry.Pos
+		}
+		c.log.Unchecked(at, "the list of objects that go with release "+old.release.Name, "its chart is not rendered in the base", mendRemedy)
 	}
 }

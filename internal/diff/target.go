@@ -106,7 +106,11 @@ func clusterAsTarget(c *cluster.Cluster, layers *fit.Cluster) *target {
 	unnamed := slices.ContainsFunc(c.Releases, func(r *release.Release) bool { return r.Name == "" })
 	t.mayLackOwners = c.Incomplete || unnamed || c.ReleasesUnread()
 	for _, r := range c.Releases {
-		t.owners = append(t.owners, releaseAsOwner(r))
+		o := releaseAsOwner(r)
+		o.isDelivered = c.Spec.Delivery.IsSet()
+		o.adopts = o.isDelivered
+		o.updatesCRDs = c.Spec.Delivery.ArgoCD != nil
+		t.owners = append(t.owners, o)
 	}
 	if c.Applied != nil {
 		t.addApplied(c.Applied)

@@ -40,6 +40,7 @@ func Clusters(clusters []*cluster.Cluster) []output.File {
 
 func clusterFiles(c *cluster.Cluster, native copies) []output.File {
 	files := helmfile.Files(c.Spec.Context, helmfileReleases(slices.Concat(c.Releases, c.Uninstalled), native))
+	files = append(files, deliveryFiles(c, native)...)
 	if aks := c.Platform.AKS; aks != nil {
 		files = append(files, output.File{Path: "terraform/main.tf.json", Data: terraform.Module(aks, terraformReleases(c.Releases)...)})
 	}

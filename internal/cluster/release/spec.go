@@ -23,6 +23,7 @@ type Spec struct {
 	Namespace         shape.At[string]   `json:"namespace" doc:"Default: default."`
 	Values            *tree.Node         `json:"values" doc:"Overrides of the chart's values. !external marks one that is supplied at install time, and !output one that Terraform supplies. !value and !format read cluster.name and cluster.params."`
 	ValuesFiles       []shape.At[string] `json:"valuesFiles" doc:"Helm values files, from this file. Later ones win, and values last."`
+	ValuesSecret      shape.At[string]   `json:"valuesSecret" doc:"The Secret from which Flux reads the !external and !output values, where Flux delivers the release."`
 	DependsOn         []shape.At[string] `json:"dependsOn" doc:"Releases to install first, as name or namespace/name."`
 	CreateNamespace   bool               `json:"createNamespace"`
 	Wait              bool               `json:"wait" doc:"Holds back the releases that depend on this one until its pods are ready."`

@@ -120,6 +120,7 @@ func isOutputPath(path string) bool {
 	case "clusters":
 		return slices.Contains([]string{"helmfile.yaml", "k0sctl.yaml", "terraform/main.tf.json"}, rest) ||
 			len(parts) == 5 && parts[2] == "values" && strings.HasSuffix(rest, ".yaml") ||
+			(strings.HasPrefix(rest, "flux/") || strings.HasPrefix(rest, "argocd/")) && filepath.Ext(rest) == ".yaml" ||
 			strings.HasPrefix(rest, "outputs/") && filepath.Ext(rest) == ".gotmpl" ||
 			strings.HasPrefix(rest, "external/") && slices.Contains([]string{".yaml", ".gotmpl"}, filepath.Ext(rest))
 	}

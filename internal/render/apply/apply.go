@@ -163,6 +163,9 @@ type Tools struct {
 	Charts         *helm.Charts
 	// URLs are further addresses of the repository, besides its Git remotes.
 	URLs []string
+	// Delivered has the folders, by their paths in the repository, that a build writes for the clusters of the input, and Deliveries
+	// the labels of the objects in them. Those releases are checked as the clusters declare them, and not as the last build left them.
+	Delivered, Deliveries map[string]bool
 	// Snapshot is a folder that may be a copy of the whole repository within another, or is empty.
 	Snapshot string
 

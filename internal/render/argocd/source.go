@@ -98,7 +98,7 @@ func (s *source) locate() bool {
 		s.Log.Error(code.ArgoPath, at, "Argo CD takes no path that begins with / or leaves the repository").Hint("write %s", apply.Clean(written))
 		return false
 	}
-	if written == "" || !files.Require(apply.Want{Path: s.dir, At: at, Folder: true, Hint: "the path starts at the top of the repository"}, s.Applier) {
+	if written == "" || s.Delivered[s.dir] || !files.Require(apply.Want{Path: s.dir, At: at, Folder: true, Hint: "the path starts at the top of the repository"}, s.Applier) {
 		return false
 	}
 	s.Folders = append(s.Folders, s.dir)

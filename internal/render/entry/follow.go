@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/slipway/slipway/internal/emit/gitops"
 	"github.com/slipway/slipway/internal/kube/version"
 	"github.com/slipway/slipway/internal/memo"
 	"github.com/slipway/slipway/internal/parallel"
@@ -101,7 +102,7 @@ func (all *Followed) start(l *layout) {
 		var documents []*tree.Node
 		for _, n := range part.Documents {
 			// Whoever applies these may substitute in them.
-			if n = apply.Decrypted(n); !apply.KindOf(n).IsArgo() {
+			if n = apply.Decrypted(n); !apply.KindOf(n).IsArgo() && !flux.IsExempt(n) {
 				n = apply.WithVariablesMarked(n)
 			}
 			documents = append(documents, n)
@@ -174,6 +175,9 @@ func (all *Followed) take(a *apply.Applier) {
 	for above := a; above != nil; above = above.Parent {
 		depth++
 	}
+	a.Documents = slices.DeleteFunc(a.Documents, func(n *tree.Node) bool {
+		return all.context.Deliveries[n.Get("metadata", "labels", gitops.ClusterLabel).Str()]
+	})
 	all.objects += len(a.Documents)
 	if depth > maxDepth || all.objects > maxObjects || len(all.Appliers)+len(all.pending) > maxAppliers {
 		all.refuse(a)

@@ -64,7 +64,7 @@ func (f *follower) build() []*tree.Node {
 		return nil
 	}
 	dir := apply.Clean(written)
-	if !f.require(from, apply.Want{Path: dir, At: f.Spec.At("path"), Folder: true, Hint: "the path starts at the root of the source"}) {
+	if f.Delivered[dir] || !f.require(from, apply.Want{Path: dir, At: f.Spec.At("path"), Folder: true, Hint: "the path starts at the root of the source"}) {
 		return nil
 	}
 	if from.Tree == f.Repository.Tree {

@@ -18,10 +18,10 @@ import (
 // Flux prints each object as YAML, substitutes in that text, and parses it again. No value has a line
 // break, so none reaches beyond its scalar. Doing the same scalar by scalar keeps every position.
 
-// NoSubstitution is the annotation or label that, set to disabled, exempts an object.
-const NoSubstitution = "kustomize.toolkit.fluxcd.io/substitute"
+// noSubstitution is the annotation or label that, set to disabled, exempts an object.
+const noSubstitution = "kustomize.toolkit.fluxcd.io/substitute"
 
-const escapeHint = "write $${ to keep it as text, or annotate the object with " + NoSubstitution + ": disabled"
+const escapeHint = "write $${ to keep it as text, or annotate the object with " + noSubstitution + ": disabled"
 
 var variableName = regexp.MustCompile(`^[_A-Za-z][_A-Za-z0-9]*$`)
 
@@ -77,9 +77,14 @@ func (s *substitution) set(entries *tree.Node, areSecret bool) {
 	}
 }
 
-func (s *substitution) object(n *tree.Node) *tree.Node {
+// IsExempt reports whether an object is marked so that Flux substitutes nothing in it.
+func IsExempt(n *tree.Node) bool {
 	metadata := n.Get("metadata")
-	if metadata.Get("annotations", NoSubstitution).Str() == "disabled" || metadata.Get("labels", NoSubstitution).Str() == "disabled" {
+	return metadata.Get("annotations", noSubstitution).Str() == "disabled" || metadata.Get("labels", noSubstitution).Str() == "disabled"
+}
+
+func (s *substitution) object(n *tree.Node) *tree.Node {
+	if IsExempt(n) {
 		return n
 	}
 	return s.within(n)

@@ -187,3 +187,16 @@ func CheckReleaseName(name string, at tree.Pos, log *report.Log) {
 			Hint("use at most 53 lower-case letters, digits, dashes and dots")
 	}
 }
+
+// VersionLabel returns a label of a rendered object that would be invalid if the chart's version had build metadata, or nil.
+func (c *Chart) VersionLabel(object *tree.Node) *tree.Node {
+	version := c.Version().Str()
+	for _, f := range object.Get("metadata", "labels").Entries() {
+		// The application's version is often the same text.
+		isCharts := strings.Contains(strings.ToLower(f.Key), "chart") || version != c.root.metadata().Get("appVersion").Str()
+		if version != "" && strings.HasSuffix(f.Value.Str(), version) && isCharts && c.Mentions(".Chart.Version") && !c.Mentions(`"+"`, "`+`") {
+			return f.Value
+		}
+	}
+	return nil
+}

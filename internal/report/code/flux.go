@@ -10,6 +10,7 @@ const (
 	FluxEncrypted  Code = "flux/encrypted"
 	FluxNamespace  Code = "flux/no-namespace"
 	FluxInvalid    Code = "flux/invalid"
+	FluxDelivery   Code = "flux/delivery"
 	FluxLimit      Code = "flux/limit"
 )
 
@@ -39,6 +40,9 @@ func fluxRules() []Rule {
 		{FluxInvalid, "Flux cannot do what an object asks",
 			"For example, a folder with no kustomization holds a file that is no manifest, or a ConfigMap lacks the key that valuesFrom names.",
 			"Fix the line shown.", true},
+		{FluxDelivery, "A release cannot be delivered through Flux as it stands",
+			"Nobody is there to supply a value at install time, so Flux must read it from a Secret. Flux also adds the commit to the version of a chart in Git.",
+			"Name the Secret with the release's valuesSecret. In a label, replace the + of the chart's version.", true},
 		{FluxLimit, "An entry is past one of Slipway's limits",
 			"Objects of Flux and Argo CD can give each other without end, so what one entry comes to is bounded.",
 			"Look for an object that applies a copy of itself under another name. The limits are in docs/flux.md.", true},
