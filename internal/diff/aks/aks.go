@@ -10,6 +10,7 @@ import (
 	"github.com/slipway/slipway/internal/diff/verdict"
 	"github.com/slipway/slipway/internal/emit/terraform"
 	"github.com/slipway/slipway/internal/platform/azure"
+	"github.com/slipway/slipway/internal/platform/azure/defaults"
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/report/code"
 	"github.com/slipway/slipway/internal/syntax/tree"
@@ -19,15 +20,20 @@ import (
 // revision is one side of a comparison.
 type revision struct {
 	azure.Resources
-	spec *tree.Node
-	// body is the cluster without its pools, and without what is only a default.
+	spec   *tree.Node
+	others []terraform.Resource
+	// replaced is empty for the earlier side.
+	replaced terraform.Replaced
+	// group is the resource group, spelt so that it differs from the other side's just where that replaces what is in it.
+	group *tree.Node
+	// body is the cluster without its pools. The defaults that the rules read are filled in.
 	body *tree.Node
+	// defaults holds all that are known, for the cluster and its pools.
+	defaults defaults.Table
 }
 
 func newRevision(c *azure.Cluster) revision {
-	r := revision{Resources: c.Resources(), spec: c.Spec()}
-	r.body = clusterBody(r)
-	return r
+	return revision{Resources: c.Resources(), spec: c.Spec(), others: terraform.Others(c), replaced: terraform.Replaced{}}
 }
 
 // setting returns a value of the cluster, by its path with dots. One that is left out has its default, if that is known.
@@ -55,13 +61,20 @@ type comparison struct {
 func Compare(name string, before, after *azure.Cluster) verdict.Verdict {
 	c := &comparison{name: name, new: newRevision(after)}
 	if before == nil {
-		c.compareOthers(nil, terraform.Others(after))
+		c.compareOthers()
 		return c.Verdict
 	}
 	c.old = newRevision(before)
-	c.differences = notIgnored(compare.Trees(c.old.body, c.new.body), c.new.Ignored)
+	// Whatever is replaced replaces in turn what is made in it.
+	for settled := false; !settled; {
+		count := len(c.new.replaced)
+		c.compareBodies()
+		c.findReplaced()
+		settled = len(c.new.replaced) == count
+	}
 	if c.checkReplacement() {
 		c.Add(plan.Replace, verdict.KindCluster, name, c.differences)
+		c.replacePools()
 	} else {
 		c.Add(plan.Update, verdict.KindCluster, name, c.differences)
 		c.checkVersion()
@@ -69,9 +82,39 @@ func Compare(name string, before, after *azure.Cluster) verdict.Verdict {
 		c.checkSwitches()
 		c.checkReimages()
 		c.comparePools()
+		if c.checkNetworkStays() {
+			c.checkSubnets()
+		}
+		c.checkAround()
 	}
-	c.compareOthers(terraform.Others(before), terraform.Others(after))
+	c.compareOthers()
 	return c.Verdict
+}
+
+// compareBodies finds the differences of the cluster itself.
+func (c *comparison) compareBodies() {
+	c.spellGroups()
+	c.old.readBody()
+	c.new.readBody()
+	c.differences = notIgnored(compare.Trees(c.old.body, c.new.body), c.new.Ignored)
+	c.differences = slices.DeleteFunc(c.differences, func(d compare.Difference) bool {
+		return onlySpellsDefault(d, "", c.old.defaults, c.new.defaults) || editOf(d).OnCluster() == terraform.Nothing
+	})
+}
+
+// onlySpellsDefault reports whether a default is written out, is no longer, or follows from another change.
+// The tables are those of the two sides, and have the path of a property after the prefix.
+func onlySpellsDefault(d compare.Difference, prefix string, before, after defaults.Table) bool {
+	edit := editOf(d)
+	switch {
+	case edit.Old == nil && edit.New == nil:
+		return true
+	case edit.Old == nil:
+		return before.Has(prefix+edit.Path, edit.New)
+	case edit.New == nil:
+		return before.Has(prefix+edit.Path, edit.Old) && after.Has(prefix+edit.Path, edit.Old)
+	}
+	return false
 }
 
 // notIgnored drops the differences that ignoreChanges covers.
@@ -114,20 +157,25 @@ func editOf(d compare.Difference) terraform.Edit {
 	return edit
 }
 
+// effectOnCluster returns what Terraform makes of a difference of the cluster.
+func effectOnCluster(d compare.Difference) terraform.Effect {
+	known := d.Old.IsScalar() && d.New.IsScalar()
+	if known && (d.Path.Is("name") || d.Path.Is("location") || d.Path.Is("resourceGroup")) {
+		return terraform.Replaces
+	}
+	return editOf(d).OnCluster()
+}
+
+func replacesCluster(d compare.Difference) bool { return effectOnCluster(d) == terraform.Replaces }
+
 // checkReplacement reports the edits of what a cluster cannot change, and whether Terraform replaces it.
 func (c *comparison) checkReplacement() bool {
+	if i := slices.IndexFunc(c.differences, replacesCluster); i >= 0 {
+		c.reportReplacement(c.differences[i])
+		return true
+	}
 	for _, d := range c.differences {
-		effect := editOf(d).OnCluster()
-		if movesCluster(d) {
-			effect = terraform.Replaces
-		}
-		switch {
-		case effect == terraform.Replaces && c.new.Protect:
-			c.Refuse(d, "a change of %s replaces %s, and protect stops that plan", d.Path.Last(), report.ThisCluster).Safely(newCluster)
-			return true
-		case effect == terraform.Replaces:
-			c.Warn(code.ChangeDataLoss, d, "a change of %s replaces %s: it is deleted with all that runs in it, and its disks", d.Path.Last(), report.ThisCluster).Safely(newCluster)
-			return true
+		switch effect := effectOnCluster(d); {
 		case effect == terraform.MayBeRefused && d.Old == nil:
 			c.Warn(code.ChangePlatform, d, "%s of %s is fixed, so Azure refuses this unless it is the value that it chose", d.Path.Last(), report.ThisCluster).
 				Safely("see the value with az aks show")
@@ -138,8 +186,25 @@ func (c *comparison) checkReplacement() bool {
 	return false
 }
 
-// movesCluster reports whether a difference gives the cluster another ID or region.
-func movesCluster(d compare.Difference) bool {
-	known := d.Old.IsScalar() && d.New.IsScalar()
-	return known && (d.Path.Is("name") || d.Path.Is("location") || d.Path.Is("resourceGroup"))
+func (c *comparison) reportReplacement(d compare.Difference) {
+	cause := "a change of " + d.Path.Last()
+	safely := newCluster
+	sameGroup := d.Path.Is("resourceGroup") && c.old.groupName() == c.new.groupName()
+	switch {
+	case sameGroup && c.new.replaced[terraform.GroupAddress]:
+		cause = "the resource group moves to another location, which"
+		d.NewPos = c.new.Location.Pos
+		d.OldPos = c.old.Location.Pos
+	case sameGroup && c.createsOldGroup():
+		cause = "resourceGroup asks for a new group, which"
+		safely = "keep resourceGroupId, or set adopt: true for one apply, so that Terraform imports the group"
+	case strings.EqualFold(d.Old.Str(), d.New.Str()) && d.Old.Str() != "":
+		cause += " in letter case alone"
+		safely = "keep the old spelling: Azure ignores letter case, and Terraform does not"
+	}
+	if c.new.Protect {
+		c.Refuse(d, "%s replaces %s, and protect stops that plan", cause, report.ThisCluster).Safely("%s", safely)
+		return
+	}
+	c.Warn(code.ChangeDataLoss, d, "%s replaces %s: it is deleted with all that runs in it, and its disks", cause, report.ThisCluster).Safely("%s", safely)
 }

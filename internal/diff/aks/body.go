@@ -3,35 +3,73 @@ package aks
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
+	"github.com/slipway/slipway/internal/emit/terraform"
 	"github.com/slipway/slipway/internal/platform/azure"
+	"github.com/slipway/slipway/internal/platform/azure/defaults"
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
 // This file gives a cluster and its pools one spelling, so that only real changes differ.
 
-// clusterBody returns all that is sent for a cluster, but for its pools.
-func clusterBody(r revision) *tree.Node {
+// readBody sets the body to all that is sent for the cluster, but for its pools. The API version is no part of that:
+// the provider sends nothing for a new one.
+func (r *revision) readBody() {
 	body := merged(r.Body.Plain, r.Body.Secret).Copy()
 	body.Pos = r.spec.Pos
 	body.Set("properties", body.Get("properties").Without("agentPoolProfiles"))
-	body.Set("name", r.Name).Set("tags", r.Tags).Set("identity", cmp.Or(r.spec.Get("identity"), body.Get("identity")))
+	body.Set("name", r.Name).Set("tags", r.Tags).Set("identity", r.identity())
 	body.Set("location", respelt(r.Location, regionName))
-	body.Set("resourceGroup", cmp.Or(r.GroupName, respelt(r.GroupID, path.Base)))
-	body.Set("apiVersion", tree.NewString(r.Schema.Version, r.spec.At("apiVersion")))
-	body = normal(body)
+	body.Set("resourceGroup", r.group)
+	r.body = withoutEmpty(r.replaced.Spell(body))
+	r.defaults = defaults.OfCluster(r.body, "MC_"+r.groupName()+"_"+r.Name.Str()+"_"+regionName(r.Location.Str()))
 	// AKS Automatic has defaults of its own.
-	if sku := body.Get("sku", "name"); sku != nil && sku.Str() != "Base" {
-		return body
+	if sku := body.Get("sku", "name"); sku == nil || sku.Str() == "Base" {
+		r.body = withDefaults(r.body, clusterDefaults(r.body))
 	}
-	return withDefaults(body, clusterDefaults(body))
+}
+
+// identity returns the cluster's in one form, whether the block lists its IDs or has them as keys.
+func (r revision) identity() *tree.Node {
+	written := r.spec.Get("identity")
+	if r.Identity == nil || len(r.Identity.IDs) == 0 {
+		return written
+	}
+	return tree.NewMap(written.Pos).Set("type", r.Identity.Type).Set("userAssignedIdentityIds", tree.NewList(written.Pos, r.Identity.IDs...))
+}
+
+// groupName returns the name of the resource group, or "" if it is unknown.
+func (r revision) groupName() string {
+	id := r.GroupID.Str()
+	return cmp.Or(r.GroupName.Str(), id[strings.LastIndexByte(id, '/')+1:])
+}
+
+// createsOldGroup reports whether the group was one that exists, and is now for Terraform to create.
+func (c *comparison) createsOldGroup() bool {
+	return c.old.GroupID != nil && c.new.GroupName != nil && !c.new.Adopt
+}
+
+// spellGroups spells the group of each side. An ID can be compared with a name only by its end.
+func (c *comparison) spellGroups() {
+	spell := func(r, other revision) *tree.Node {
+		name := r.groupName()
+		if other.GroupID == nil && strings.HasSuffix(r.GroupID.Str(), "/resourceGroups/"+name) {
+			return tree.NewString(name, r.GroupID.Pos)
+		}
+		return cmp.Or(r.GroupName, r.GroupID)
+	}
+	c.old.group = spell(c.old, c.new)
+	c.new.group = spell(c.new, c.old)
+	madeAnew := c.new.replaced[terraform.GroupAddress] || c.createsOldGroup()
+	if madeAnew && c.old.group.Str() == c.new.group.Str() {
+		c.new.group = respelt(c.new.group, func(name string) string { return name + " (replaced)" })
+	}
 }
 
 func clusterDefaults(body *tree.Node) map[string]string {
-	defaults := map[string]string{
+	values := map[string]string{
 		"sku.name": "Base", "sku.tier": "Free", "properties.supportPlan": "KubernetesOfficial",
 		"properties.autoUpgradeProfile.upgradeChannel": "none", "properties.nodeProvisioningProfile.mode": "Manual",
 		"properties.oidcIssuerProfile.enabled": "false", "properties.securityProfile.workloadIdentity.enabled": "false",
@@ -42,40 +80,40 @@ func clusterDefaults(body *tree.Node) map[string]string {
 	}
 	profile := body.Get("properties", "networkProfile")
 	if profile.Get("serviceCidrs") == nil {
-		defaults[network+"serviceCidr"] = "10.0.0.0/16"
+		values[network+"serviceCidr"] = "10.0.0.0/16"
 	}
 	if profile.Get("serviceCidr") == nil || profile.Get("serviceCidr").Str() == "10.0.0.0/16" {
-		defaults[network+"dnsServiceIP"] = "10.0.0.10"
+		values[network+"dnsServiceIP"] = "10.0.0.10"
 	}
 	if profile.Get("podCidrs") == nil && (profile.Get("networkPluginMode").Str() == "overlay" || profile.Get("networkPlugin").Str() == "kubenet") {
-		defaults[network+"podCidr"] = "10.244.0.0/16"
+		values[network+"podCidr"] = "10.244.0.0/16"
 	}
 	if profile.Get("networkDataplane").Str() == "cilium" {
-		defaults[network+"networkPolicy"] = "cilium"
+		values[network+"networkPolicy"] = "cilium"
 	}
-	return defaults
+	return values
 }
 
 // poolBody returns all that is sent for a pool, under properties.
-func poolBody(p azure.Pool) *tree.Node {
-	properties := normal(merged(p.Properties.Plain, p.Properties.Secret))
+func (r revision) poolBody(p azure.Pool) *tree.Node {
+	properties := withoutEmpty(r.replaced.Spell(merged(p.Properties.Plain, p.Properties.Secret)))
 	if size, given := properties.Get("osDiskSizeGB").Int(); given && size == 0 {
 		properties = properties.Without("osDiskSizeGB")
 	}
-	defaults := map[string]string{
+	values := map[string]string{
 		"mode": "User", "osType": "Linux", "type": "VirtualMachineScaleSets", "scaleSetPriority": "Regular",
 		"scaleDownMode": "Delete", "kubeletDiskType": "OS", "workloadRuntime": "OCIContainer",
 		"enableAutoScaling": "false", "enableFIPS": "false", "enableNodePublicIP": "false", "enableUltraSSD": "false", "enableEncryptionAtHost": "false",
 		"securityProfile.enableVTPM": "false", "securityProfile.enableSecureBoot": "false", "artifactStreamingProfile.enabled": "false",
 	}
 	if properties.Get("osType").Str() != "Windows" {
-		defaults["osSKU"] = "Ubuntu"
+		values["osSKU"] = "Ubuntu"
 	}
 	if properties.Get("scaleSetPriority").Str() == "Spot" {
-		defaults["scaleSetEvictionPolicy"] = "Delete"
-		defaults["spotMaxPrice"] = "-1"
+		values["scaleSetEvictionPolicy"] = "Delete"
+		values["spotMaxPrice"] = "-1"
 	}
-	return tree.NewMap(properties.Pos).Set("properties", withDefaults(properties, defaults))
+	return tree.NewMap(properties.Pos).Set("properties", withDefaults(properties, values))
 }
 
 // merged joins the plain and the secret part of a body. Either may be nil.
@@ -100,24 +138,21 @@ func respelt(n *tree.Node, spell func(string) string) *tree.Node {
 	return tree.NewString(spell(n.Text), n.Pos)
 }
 
-// normal spells out each reference, and drops each empty map and empty list of taints or zones.
-func normal(n *tree.Node) *tree.Node {
-	if reference, is := azure.ReferenceIn(n); is {
-		return tree.NewString(strings.TrimSpace(string(reference.Kind)+" "+reference.Name), n.Pos)
-	}
+// withoutEmpty drops each empty map, and each empty list of taints or zones.
+func withoutEmpty(n *tree.Node) *tree.Node {
 	return n.Rewrite(func(key string, child *tree.Node) *tree.Node {
 		isEmpty := len(child.Fields)+len(child.Items) == 0
 		if isEmpty && (child.Is(tree.Map) && key != "" || child.Is(tree.List) && (key == "nodeTaints" || key == "availabilityZones")) {
 			return nil
 		}
-		return normal(child)
+		return withoutEmpty(child)
 	})
 }
 
 // withDefaults fills in the values that are left out, by their paths with dots.
-func withDefaults(n *tree.Node, defaults map[string]string) *tree.Node {
-	for _, dotted := range slices.Sorted(maps.Keys(defaults)) {
-		n = withDefault(n, strings.Split(dotted, "."), defaults[dotted])
+func withDefaults(n *tree.Node, values map[string]string) *tree.Node {
+	for _, dotted := range slices.Sorted(maps.Keys(values)) {
+		n = withDefault(n, strings.Split(dotted, "."), values[dotted])
 	}
 	return n
 }

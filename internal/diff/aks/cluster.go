@@ -81,6 +81,10 @@ func (c *comparison) checkSwitches() {
 	if d, changed := c.changed("sku.tier"); changed && c.new.says("sku.tier", "Free") && c.old.setting(costs).True() && !c.new.says(costs, "false") {
 		c.Refuse(d, "AKS does not move %s to the Free tier while cost analysis is on", report.ThisCluster).Safely("set costAnalysis.enabled: false first")
 	}
+	// includes/aks-automatic/aks-automatic-limitations.md
+	if d, changed := c.changed("sku.name"); changed && c.old.says("sku.name", "Base") && c.new.says("sku.name", "Automatic") {
+		c.Warn(code.ChangePlatform, d, "Microsoft does not support a move of %s from the SKU Base to Automatic", report.ThisCluster).Safely(newCluster)
+	}
 	// long-term-support.md
 	if d, changed := c.changed("properties.supportPlan"); changed && c.old.says("properties.supportPlan", "AKSLongTermSupport") {
 		c.Warn(code.ChangePlatform, d, "AKS lets %s leave long-term support only while the community supports its version", report.ThisCluster).
@@ -90,12 +94,13 @@ func (c *comparison) checkSwitches() {
 
 // checkReimages reports the settings that reimage every node, from node-disruption-policy.md.
 func (c *comparison) checkReimages() {
+	c.checkPrivateZone()
 	for _, path := range []string{
-		"httpProxyConfig", "securityProfile.customCATrustCertificates", "identityProfile.kubeletidentity", "apiServerAccessProfile.privateDNSZone",
+		"httpProxyConfig", "securityProfile.customCATrustCertificates", "identityProfile.kubeletidentity",
 		"networkProfile.advancedNetworking.performance.accelerationMode",
 	} {
 		d, changed := c.changed("properties." + path)
-		isDefault := d.Old == nil && (strings.EqualFold(d.New.Str(), "system") || d.New.Str() == "None")
+		isDefault := d.Old == nil && d.New.Str() == "None"
 		if changed && !isDefault && !slices.Equal(wordsOf(d.Old), wordsOf(d.New)) {
 			c.reimageAll(d, "a change of "+path)
 		}
@@ -106,6 +111,19 @@ func (c *comparison) checkReimages() {
 	const channel = "properties.autoUpgradeProfile.nodeOSUpgradeChannel"
 	if d, changed := c.changed(channel); changed && (c.old.says(channel, "Unmanaged") || c.new.says(channel, "Unmanaged")) {
 		c.reimageAll(d, "a move of nodeOSUpgradeChannel to or from Unmanaged")
+	}
+}
+
+// checkPrivateZone follows private-clusters.md.
+func (c *comparison) checkPrivateZone() {
+	const private = "properties.apiServerAccessProfile.enablePrivateCluster"
+	d, changed := c.changed("properties.apiServerAccessProfile.privateDNSZone")
+	switch {
+	case !changed || strings.EqualFold(d.Old.Str(), d.New.Str()):
+	case strings.EqualFold(d.New.Str(), "none") || !c.old.setting(private).True():
+		c.reimageAll(d, "a change of apiServerAccessProfile.privateDNSZone")
+	default:
+		c.Refuse(d, "AKS can change the privateDNSZone of %s only to none", report.ThisCluster).Safely(newCluster)
 	}
 }
 

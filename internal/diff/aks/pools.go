@@ -8,6 +8,7 @@ import (
 	"github.com/slipway/slipway/internal/diff/verdict"
 	"github.com/slipway/slipway/internal/emit/terraform"
 	"github.com/slipway/slipway/internal/platform/azure"
+	"github.com/slipway/slipway/internal/platform/azure/defaults"
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/report/code"
 	"github.com/slipway/slipway/internal/syntax/tree"
@@ -44,21 +45,49 @@ func (c *comparison) comparePools() {
 	}
 }
 
+// replacePools lists the pools of a cluster that is replaced. That has its own finding.
+func (c *comparison) replacePools() {
+	for _, p := range c.new.Pools {
+		action := plan.Create
+		if c.old.hasPool(p.Name) {
+			action = plan.Replace
+		}
+		c.Add(action, verdict.KindPool, p.Name, nil)
+	}
+	for _, p := range c.old.Pools {
+		if !c.new.hasPool(p.Name) {
+			c.Add(plan.Delete, verdict.KindPool, p.Name, nil)
+		}
+	}
+}
+
+func (r revision) hasPool(name string) bool {
+	return slices.ContainsFunc(r.Pools, func(p azure.Pool) bool { return p.Name == name })
+}
+
 // entry returns the position of a pool's name or, if there is no such pool, of the list.
 func (r revision) entry(name string) tree.Pos {
-	list := r.spec.Get("properties", "agentPoolProfiles")
-	for _, item := range list.Elements() {
-		if item.Get("name").Str() == name {
+	return r.itemAt(name, "properties", "agentPoolProfiles")
+}
+
+// itemAt returns the position of a name in the list under the keys or, if no item has it, of the list.
+func (r revision) itemAt(name string, keys ...string) tree.Pos {
+	for _, item := range r.spec.Get(keys...).Elements() {
+		if strings.EqualFold(item.Get("name").Str(), name) {
 			return item.At("name")
 		}
 	}
-	return r.spec.At("properties", "agentPoolProfiles")
+	return r.spec.At(keys...)
 }
 
 func (c *comparison) addPool(p azure.Pool) {
 	c.Add(plan.Create, verdict.KindPool, p.Name, nil)
-	if p.Initial && !c.new.Adopt {
-		at := compare.Difference{NewPos: c.new.entry(p.Name)}
+	at := compare.Difference{NewPos: c.new.entry(p.Name)}
+	switch {
+	case c.new.Adopt:
+		c.Warn(code.ChangePlatform, at, "with adopt, Terraform imports the new pool %s, and the plan fails unless it exists in %s", p.Name, report.ThisCluster).
+			Safely("to have it created, remove adopt")
+	case p.Initial:
 		c.Refuse(at, "pool %s is the initial pool, which Terraform only updates, and it is not in %s", p.Name, report.ThisCluster).
 			Safely("first add it beside the old initial pool, with initialPool naming the old one, and apply")
 	}
@@ -68,7 +97,7 @@ func (c *comparison) removePool(p azure.Pool) {
 	at := compare.Difference{OldPos: c.old.entry(p.Name), NewPos: c.new.entry(p.Name)}
 	// A pool that was renamed is at its new name.
 	for _, later := range c.new.Pools {
-		if !slices.ContainsFunc(c.old.Pools, func(old azure.Pool) bool { return old.Name == later.Name }) {
+		if !c.old.hasPool(later.Name) {
 			at.NewPos = c.new.entry(later.Name)
 		}
 	}
@@ -93,10 +122,18 @@ type poolChange struct {
 }
 
 func (c *comparison) comparePool(before, after azure.Pool) {
-	body := poolBody(after)
+	body := c.new.poolBody(after)
 	p := poolChange{comparison: c, Pool: after, isSpot: body.Get("properties", "scaleSetPriority").Str() == "Spot"}
-	p.differences = notIgnored(compare.Trees(poolBody(before), body), after.Ignored)
-	p.differences = slices.DeleteFunc(p.differences, func(d compare.Difference) bool { return editOf(d).OnPool() == terraform.Nothing })
+	earlier := c.old.poolBody(before)
+	if chosen := c.old.maxPods(before); chosen != "" && earlier.Get("properties", "maxPods") == nil && body.Get("properties", "maxPods") != nil {
+		// The state has learnt what Azure chose, so it counts as written.
+		pods := &tree.Node{Kind: tree.Int, Text: chosen, Pos: c.old.entry(before.Name)}
+		earlier.Set("properties", earlier.Get("properties").Copy().Set("maxPods", pods))
+	}
+	p.differences = notIgnored(compare.Trees(earlier, body), after.Ignored)
+	p.differences = slices.DeleteFunc(p.differences, func(d compare.Difference) bool {
+		return onlySpellsDefault(d, defaults.PoolPath, c.old.defaults, c.new.defaults) || editOf(d).OnPool() == terraform.Nothing
+	})
 	if before.Initial && !after.Initial && !c.new.Adopt {
 		at := compare.Difference{NewPos: c.new.spec.At("initialPool"), OldPos: c.old.entry(before.Name)}
 		c.Refuse(at, "pool %s stops being the initial pool, so Terraform tries to create it, and it exists", after.Name).
@@ -116,6 +153,17 @@ func (c *comparison) comparePool(before, after azure.Pool) {
 	c.Add(action, verdict.KindPool, after.Name, shown)
 }
 
+// maxPods returns Azure's default for a pool, or "" if that is not known (concepts-network-ip-address-planning.md).
+func (r revision) maxPods(p azure.Pool) string {
+	switch {
+	case r.addressMode() != flat:
+		return r.defaults[defaults.PoolPath+"maxPods"]
+	case p.Properties.Plain.Get("podSubnetID") != nil:
+		return "110"
+	}
+	return "30"
+}
+
 // checkFixed reports the first edit of what Azure cannot change in place, and whether Terraform replaces the pool for it.
 func (p poolChange) checkFixed() bool {
 	if len(p.differences) == 0 {
@@ -129,6 +177,8 @@ func (p poolChange) checkFixed() bool {
 		p.Warn(code.ChangeNotApplied, d, "%s is left out, so nothing is sent, and pool %s keeps it", field, p.Name).Safely("to change it, %s", p.safeWay())
 	case p.Initial && field == "vmSize" && p.new.Schema.Version >= resizesSince:
 		p.Warn(code.ChangeDisruption, d, "a change of vmSize replaces every node of pool %s, if the subscription has that preview", p.Name).Safely(rotate).Stops(p.Name)
+	case effect == terraform.MayBeRefused && azure.IsReference(p.Properties.Plain.Get(field)) && p.old.Network == nil:
+		p.Refuse(d, "pool %s cannot move into a network that is yet to be created", p.Name).Safely(newCluster)
 	case effect == terraform.MayBeRefused, effect == terraform.MayReplace && p.Initial:
 		p.Warn(code.ChangePlatform, d, "%s of pool %s is fixed, so Azure refuses this unless it is the value that it chose", field, p.Name).
 			Safely("see the value with az aks nodepool show")
@@ -166,7 +216,12 @@ func (p poolChange) checkSentAsUpdate() {
 	// Only the azurerm provider says that these are fixed.
 	for _, field := range []string{"enableNodePublicIP", "enableUltraSSD", "kubeletDiskType", "osSKU"} {
 		d, changed := firstWritten(p.differences, "properties."+field)
-		if changed && (field != "osSKU" || !movesBetweenLinuxes(d)) {
+		switch {
+		case !changed || field == "osSKU" && movesBetweenLinuxes(d):
+		case strings.HasPrefix(d.Old.Str(), "Windows"):
+			// upgrade-windows-os.md
+			p.Refuse(d, "AKS cannot move pool %s from %s to %s in place", p.Name, d.Old.Text, d.New.Text).Safely("%s", p.safeWay())
+		default:
 			p.Warn(code.ChangePlatform, d, "Azure may refuse to change the %s of pool %s in place", field, p.Name).Safely("%s", p.safeWay())
 		}
 	}

@@ -17,7 +17,7 @@ func (w *writer) groupID() *tree.Node {
 	if w.GroupID != nil {
 		return w.GroupID
 	}
-	return template("${" + resourceKind + ".resource_group.id}")
+	return interpolate(GroupAddress + ".id")
 }
 
 // inGroup returns the arguments that a resource in the cluster's group begins with.

@@ -135,6 +135,7 @@ func (w *writer) addAccess() {
 			Set("principalId", a.Principal).
 			Set("principalType", a.PrincipalType).
 			Set("roleDefinitionId", template(definition))
+		w.assignments["access_"+a.Key] = assignment(clusterID(), a.Role, a.Principal)
 		w.add(resourceKind, "access_"+a.Key, object().
 			SetString("type", arm.AssignmentType).
 			Set("name", template(name)).

@@ -18,20 +18,28 @@ type principal struct {
 	key string
 	// kind may be nil. With it, Azure takes a principal that was only just created.
 	kind *tree.Node
+	// who is what the user chose: an object ID, or the identity or cluster that has one.
+	who *tree.Node
 }
 
 // managedPrincipal returns the principal of a managed identity.
-func managedPrincipal(objectID, key string) principal {
-	return principal{objectID: interpolate(objectID), key: key, kind: text("ServicePrincipal")}
+func managedPrincipal(objectID, key string, who *tree.Node) principal {
+	return principal{objectID: interpolate(objectID), key: key, kind: text("ServicePrincipal"), who: who}
 }
 
 // identityPrincipal returns the principal of the user-assigned identity at an address.
 func identityPrincipal(at string) principal {
-	return managedPrincipal(fact(at, azure.FactPrincipalID), "${lower("+at+".id)}")
+	return managedPrincipal(fact(at, azure.FactPrincipalID), "${lower("+at+".id)}", interpolate(at+".id"))
+}
+
+// assignment returns what makes a role assignment the one that it is.
+func assignment(scope, role, who *tree.Node) *tree.Node {
+	return object().Set("scope", scope).Set("role", role).Set("principal", who)
 }
 
 // addGrant writes a role assignment that waits for the resources at the addresses.
 func (w *writer) addGrant(name string, g azure.Grant, to principal, after ...string) {
+	w.assignments[name] = assignment(g.Scope, g.Role, to.who)
 	role := w.lowerCase(g.Role)
 	properties := object().
 		Set("principalId", to.objectID).
@@ -105,17 +113,22 @@ func (w *writer) addClusterIdentity() {
 
 func (w *writer) clusterPrincipal() principal {
 	if !w.identityComesFirst() {
-		return managedPrincipal(clusterAddress+".identity[0].principal_id", "${lower("+clusterAddress+".id)}")
+		return managedPrincipal(clusterAddress+".identity[0].principal_id", "${lower("+clusterAddress+".id)}", clusterID())
 	}
 	id := w.Identity.IDs[0]
 	if ref, created := azure.ReferenceIn(id); created {
 		w.addIdentity(clusterIdentityName, "-identity")
-		return identityPrincipal(address(ref))
+		return identityPrincipal(Address(ref))
 	}
-	return identityPrincipal(w.addData(resourceKind, clusterIdentityName, object().
+	existing := identityPrincipal(w.addData(resourceKind, clusterIdentityName, object().
 		SetString("type", arm.IdentityType).
 		Set("resource_id", id).
 		Set("response_export_values", texts("properties.principalId"))))
+	existing.who = id
+	if id.Is(tree.String) {
+		existing.who = tree.NewString(strings.ToLower(id.Text), id.Pos)
+	}
+	return existing
 }
 
 func (w *writer) grantAddresses() []string {
@@ -154,11 +167,13 @@ func (w *writer) afterCluster() []string {
 func (w *writer) addGrants() {
 	for _, g := range w.ScopedAccess {
 		// The scope may be a part of the cluster, such as a namespace.
-		w.addGrant("grant_"+addressOf(g.Name), g, principal{objectID: g.Principal, key: w.lowerCase(g.Principal), kind: g.PrincipalType}, clusterAddress)
+		to := principal{objectID: g.Principal, key: w.lowerCase(g.Principal), kind: g.PrincipalType, who: g.Principal}
+		w.addGrant("grant_"+addressOf(g.Name), g, to, clusterAddress)
 	}
-	nodes := managedPrincipal(fact(clusterAddress, azure.FactKubeletObjectID), "${lower("+clusterAddress+".id)}/kubelet")
+	nodes := managedPrincipal(fact(clusterAddress, azure.FactKubeletObjectID), "${lower("+clusterAddress+".id)}/kubelet", clusterID())
 	if w.KubeletObjectID != nil {
 		nodes.objectID = w.KubeletObjectID
+		nodes.who = w.KubeletObjectID
 	}
 	for _, g := range w.Registries {
 		w.addGrant("registry_"+addressOf(g.Name), g, nodes)

@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,26 +11,89 @@ import (
 
 // This file tells package diff what Terraform would do with two modules.
 
+// GroupAddress and ClusterAddress are those of the resource group and of the cluster.
+const (
+	GroupAddress   = resourceKind + ".resource_group"
+	ClusterAddress = clusterAddress
+)
+
 // Resource is a resource of the module that is one in Azure, other than the cluster and its pools.
 type Resource struct {
 	Address string
 	// Type is Azure's, without the API version.
 	Type string
-	// Arguments are as they are written. Most of the user's values still have their positions.
-	Arguments *tree.Node
+	// Fixed holds the values of which a change replaces it, such as its name. Changeable holds
+	// the tags and properties. Both are maps for [Replaced.Spell], with the positions of the user's values.
+	Fixed, Changeable *tree.Node
+	// InGroup says that its parent is the cluster's resource group, which Fixed then lacks.
+	InGroup bool
+	// Protected says that a plan to replace it fails.
+	Protected bool
 }
 
 // Others returns the resources beside the cluster and its pools, in order of address.
 func Others(cluster *azure.Cluster) []Resource {
+	w := newWriter(cluster)
 	var others []Resource
-	for _, block := range newWriter(cluster).blocks[resourceKind] {
+	for _, block := range w.blocks[resourceKind] {
 		kind, _, _ := strings.Cut(block.Value.Get("type").Str(), "@")
 		if block.Key != "cluster" && !strings.HasSuffix(kind, "/agentPools") {
-			others = append(others, Resource{Address: resourceKind + "." + block.Key, Type: kind, Arguments: block.Value})
+			others = append(others, w.describe(block.Key, kind))
 		}
 	}
 	slices.SortFunc(others, func(a, b Resource) int { return strings.Compare(a.Address, b.Address) })
 	return others
+}
+
+func (w *writer) describe(name, kind string) Resource {
+	arguments := w.unrendered[name]
+	r := Resource{
+		Address:   resourceKind + "." + name,
+		Type:      kind,
+		Protected: arguments.Get("lifecycle", "prevent_destroy").True(),
+	}
+	properties := arguments.Get("body", "properties")
+	if assignment := w.assignments[name]; assignment != nil {
+		r.Fixed = assignment
+		r.Changeable = object().Set("principalType", properties.Get("principalType"))
+		return r
+	}
+	parent := arguments.Get("parent_id")
+	r.InGroup = parent != nil && parent.Text == w.groupID().Text
+	r.Fixed = object().Set("name", arguments.Get("name")).Set("location", arguments.Get("location"))
+	if !r.InGroup {
+		r.Fixed.Set("parent", parent)
+	}
+	r.Changeable = object().Set("tags", arguments.Get("tags")).Set("properties", properties)
+	return r
+}
+
+// Replaced holds the addresses of the resources that a plan makes anew. Whatever reads one of them changes too.
+type Replaced map[string]bool
+
+var resourceInExpression = regexp.MustCompile(resourceKind + `\.[\w-]+`)
+
+// Spell returns a value as it can be compared. A reference or an expression becomes text, which
+// says if it leads to a replaced resource. An expression that reads a variable becomes unknown.
+func (r Replaced) Spell(n *tree.Node) *tree.Node {
+	var expression string
+	ref, isReference := azure.ReferenceIn(n)
+	switch {
+	case n == nil:
+		return nil
+	case isReference:
+		expression = Address(ref) + ".id"
+	case n.Tag != tagTemplate:
+		return n.Rewrite(func(_ string, child *tree.Node) *tree.Node { return r.Spell(child) })
+	case strings.Contains(n.Text, "${var."):
+		return tree.NewUnknown(n.Text, n.Pos)
+	default:
+		expression = strings.TrimSuffix(strings.TrimPrefix(n.Text, "${"), "}")
+	}
+	if r[resourceInExpression.FindString(expression)] {
+		expression += " (replaced)"
+	}
+	return tree.NewString(expression, n.Pos)
 }
 
 // Effect is what Terraform makes of an edit.
@@ -78,7 +142,7 @@ func (e Edit) effect(fixed immutables) Effect {
 		return isBlank(n) || isFalseOrEmpty(n) || n.IsScalar() && n.Canonical() == property.byDefault
 	}
 	switch {
-	case isDefault(e.Old) && isDefault(e.New), property.anyCase && strings.EqualFold(e.Old.Str(), e.New.Str()):
+	case isDefault(e.Old) && isDefault(e.New), property.anyCase && e.New.Str() != "" && strings.EqualFold(e.Old.Str(), e.New.Str()):
 		return Nothing
 	case isBlank(e.New):
 		return LeavesOut

@@ -21,8 +21,8 @@ const (
 func subnetName(name string) string   { return "subnet_" + addressOf(name) }
 func identityName(name string) string { return "identity_" + addressOf(name) }
 
-// address returns the address of a resource that the module creates.
-func address(r azure.Reference) string {
+// Address returns the address of a resource that the module creates.
+func Address(r azure.Reference) string {
 	name := "cluster"
 	switch r.Kind {
 	case azure.KindNetwork:
@@ -79,5 +79,5 @@ func (w *writer) outputValues(n *tree.Node) *tree.Node {
 		return sorted(n.Rewrite(func(_ string, child *tree.Node) *tree.Node { return w.outputValues(child) }))
 	}
 	i := slices.IndexFunc(w.Outputs, func(o azure.Output) bool { return o.Name == values.OutputOf(n) })
-	return interpolate(fact(address(w.Outputs[i].Of), w.Outputs[i].Fact))
+	return interpolate(fact(Address(w.Outputs[i].Of), w.Outputs[i].Fact))
 }

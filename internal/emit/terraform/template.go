@@ -105,7 +105,7 @@ func (w *writer) expression(n *tree.Node) string {
 		return w.variable(n)
 	}
 	if ref, ok := azure.ReferenceIn(n); ok {
-		return address(ref) + ".id"
+		return Address(ref) + ".id"
 	}
 	return quote(n.Text)
 }

@@ -30,6 +30,9 @@ type writer struct {
 	variables, secrets map[string]bool
 	// data holds the data sources, which are all azapi's, by kind.
 	data *tree.Node
+	// unrendered holds the arguments of each azapi_resource, by name, as they were given.
+	// assignments holds the scope, role and principal of those that are role assignments.
+	unrendered, assignments map[string]*tree.Node
 }
 
 // newWriter returns a writer that holds the blocks of a cluster.
@@ -40,6 +43,9 @@ func newWriter(cluster *azure.Cluster) *writer {
 		variables: map[string]bool{},
 		secrets:   map[string]bool{},
 		data:      object(),
+
+		unrendered:  map[string]*tree.Node{},
+		assignments: map[string]*tree.Node{},
 	}
 	w.addGroup()
 	w.addNetwork()
@@ -85,6 +91,9 @@ func requirements() *tree.Node {
 // add adds a resource, and declares the variables that it uses.
 func (w *writer) add(kind, name string, arguments *tree.Node) {
 	w.blocks[kind] = append(w.blocks[kind], tree.Field{Key: name, Value: w.render(arguments)})
+	if kind == resourceKind {
+		w.unrendered[name] = arguments
+	}
 }
 
 // addData adds the one data source of a kind, and returns its address.

@@ -1,8 +1,11 @@
 package azure
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/slipway/slipway/internal/chart/values"
 	"github.com/slipway/slipway/internal/kube"
@@ -14,7 +17,11 @@ import (
 
 // This file follows each workload identity to its ServiceAccount (workload-identity-overview.md).
 
-const clientIDAnnotation = "azure.workload.identity/client-id"
+const (
+	clientIDAnnotation = "azure.workload.identity/client-id"
+	// useLabel asks the webhook to give a pod its token.
+	useLabel = "azure.workload.identity/use"
+)
 
 // Workloads is what is installed in a cluster.
 type Workloads struct {
@@ -84,6 +91,7 @@ func (c *Cluster) CheckAccounts(in Workloads, log *report.Log) {
 		case w.ServiceAccount == "" || x.misplaced[w.Name]:
 		case i >= 0:
 			x.checkCarries(sound[i], w)
+			x.checkPods(sound[i])
 		default:
 			x.checkExists(w)
 		}
@@ -152,6 +160,38 @@ func (x chain) checkCarries(a account, w WorkloadIdentity) {
 		x.log.Warn(code.AKSAccount, w.at, "ServiceAccount %s has a client ID, but its release is not given that of identity %s", a.id(), w.Name).
 			Hint("%s", hint)
 	}
+}
+
+// checkPods warns if pods run as an account that has a client ID, and none asks for its token.
+// One that asks is enough: a chart often runs its hooks as the same account.
+func (x chain) checkPods(a account) {
+	if a.clientID() == nil {
+		return
+	}
+	var first *kube.Object
+	for _, r := range x.Releases {
+		for _, o := range r.Objects {
+			template, node := o.Pod()
+			if template == nil || o.Namespace != a.Namespace || cmp.Or(template.Spec.ServiceAccountName, "default") != a.Name {
+				continue
+			}
+			if o.Incomplete || mayBe(get(node, "metadata", "labels", useLabel), "true") || projectsToken(template) {
+				return
+			}
+			first = cmp.Or(first, o)
+		}
+	}
+	if first == nil {
+		return
+	}
+	_, node := first.Pod()
+	x.log.Warn(code.AKSAccount, node.At("spec", "serviceAccountName"), "the pods of %s %s run as ServiceAccount %s, and get no token for its identity without the label %s", first.Kind, first.Name, a.id(), useLabel).
+		Note(a.clientID().Pos, "the account gets its client ID here").Hint(`add %s: "true" to the pods' labels`, useLabel)
+}
+
+// projectsToken reports whether a pod mounts a token itself, or has a driver that may ask for one.
+func projectsToken(template *corev1.PodTemplateSpec) bool {
+	return slices.ContainsFunc(template.Spec.Volumes, func(v corev1.Volume) bool { return v.Projected != nil || v.CSI != nil })
 }
 
 func isIdentityOutput(n *tree.Node) bool {

@@ -1,9 +1,12 @@
 package azure
 
 import (
+	"cmp"
+	"regexp"
 	"strings"
 
 	"github.com/slipway/slipway/internal/report/code"
+	"github.com/slipway/slipway/internal/report/suggest"
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
@@ -11,6 +14,8 @@ import (
 const (
 	maxFreeNodes    = 1000
 	maxClusterNodes = 5000
+	// maxEdgeNodes is from extended-zones.md.
+	maxEdgeNodes = 100
 )
 
 // checkTier checks what needs a paid tier.
@@ -24,6 +29,9 @@ func (c *compiler) checkTier() {
 		c.needManagedIdentity(analysis, "cost analysis")
 		if free {
 			c.refuse(code.AKSTier, analysis.Pos, "cost analysis needs the tier Standard or Premium, and the cluster's is Free").Hint(hint)
+		}
+		if disks := c.properties.Get("storageProfile", "diskCSIDriver", "enabled"); disabled(disks) {
+			c.clash(code.AKSAddon, analysis, disks, "cost analysis needs the disk CSI driver, which is turned off").Hint("remove one of the two")
 		}
 	}
 	// free-standard-pricing-tiers.md
@@ -40,6 +48,8 @@ func (c *compiler) checkTier() {
 	}
 	at := c.properties.At("agentPoolProfiles")
 	switch {
+	case most > maxEdgeNodes && c.spec.Get("extendedLocation") != nil:
+		c.log.Warn(code.AKSTier, at, "the pools can have %d nodes, and an extended zone allows %d", most, maxEdgeNodes).Hint("lower the pools' node counts")
 	case least > limit && free:
 		c.refuse(code.AKSTier, at, "the pools have %d nodes, and the Free tier allows %d", least, limit).Hint("%s", advice)
 	case most > limit:
@@ -48,10 +58,9 @@ func (c *compiler) checkTier() {
 }
 
 func (n network) checkAddons() {
-	// istio-about.md, istio-deploy-addon.md
-	if istio, osm := n.properties.Get("serviceMeshProfile", "mode"), n.addon("openServiceMesh"); istio.Str() == "Istio" && osm.True() {
-		n.clash(code.AKSAddon, osm, istio, "Open Service Mesh cannot run beside the Istio add-on").Hint("turn it off")
-	}
+	n.checkAddonNames()
+	n.checkIstio()
+	n.checkMetadataRestriction()
 	// virtual-nodes.md, azure-cni-overlay.md; Azure's error ACIConnectorRequiresAzureNetworking.
 	switch virtual := n.addon("aciConnectorLinux"); {
 	case !virtual.True():
@@ -59,6 +68,8 @@ func (n network) checkAddons() {
 		n.clash(code.AKSAddon, virtual, n.profile.Get("networkPlugin"), "virtual nodes do not support kubenet").Hint("use networkPlugin: azure")
 	case n.dualStack():
 		n.clash(code.AKSAddon, virtual, n.profile.Get("ipFamilies"), "virtual nodes do not support IPv6").Hint("remove one of the two")
+	case n.hasAuthorizedRanges():
+		n.log.Warn(code.AKSAddon, virtual.Pos, "Microsoft does not support virtual nodes together with authorizedIPRanges").Hint("remove one of the two")
 	}
 	// use-azure-ad-pod-identity.md, and the API's description of allowNetworkPluginKubenet.
 	podIdentity := n.properties.Get("podIdentityProfile")
@@ -72,6 +83,65 @@ func (n network) checkAddons() {
 	}
 	n.checkRouting()
 	n.checkProxy()
+}
+
+// checkAddonNames warns of a name that looks like a typo. ARM takes any key, and Azure adds add-ons over time.
+func (c *compiler) checkAddonNames() {
+	known := []string{"ACCSGXDevicePlugin", "aciConnectorLinux", "azureKeyvaultSecretsProvider", "azurepolicy", "extensionManager", "gitops",
+		"httpApplicationRouting", "ingressApplicationGateway", "kubeDashboard", "omsagent", "openServiceMesh"}
+	// az aks enable-addons has names of its own.
+	fromCLI := map[string]string{"monitoring": "omsagent", "virtual-node": "aciConnectorLinux", "ingress-appgw": "ingressApplicationGateway", "confcom": "ACCSGXDevicePlugin"}
+	for _, f := range c.properties.Get("addonProfiles").Entries() {
+		meant := cmp.Or(fromCLI[f.Key], suggest.Closest(f.Key, known))
+		if meant != "" && !strings.EqualFold(meant, f.Key) {
+			c.log.Warn(code.AKSAddon, f.Pos, "Slipway knows no add-on named %s", f.Key).Hint("did you mean %s?", meant)
+		}
+	}
+}
+
+func (c *compiler) checkIstio() {
+	mesh := c.properties.Get("serviceMeshProfile")
+	if mesh.Get("mode").Str() != "Istio" {
+		return
+	}
+	// istio-about.md, istio-deploy-addon.md
+	if osm := c.addon("openServiceMesh"); osm.True() {
+		c.clash(code.AKSAddon, osm, mesh.Get("mode"), "Open Service Mesh cannot run beside the Istio add-on").Hint("turn it off")
+	}
+	// istio-plugin-ca.md
+	if authority := mesh.Get("istio", "certificateAuthority", "plugin"); len(authority.Entries()) > 0 && off(c.addon("azureKeyvaultSecretsProvider")) && !c.automatic() {
+		c.log.Warn(code.AKSAddon, authority.Pos, "Istio reads these certificates through the add-on azureKeyvaultSecretsProvider, which is off").
+			Hint("set addonProfiles.azureKeyvaultSecretsProvider: {enabled: true}")
+	}
+	// istio-upgrade.md
+	for _, revision := range mesh.Get("istio", "revisions").Elements() {
+		if revision.Is(tree.String) && !istioRevision.MatchString(revision.Text) {
+			c.refuse(code.AKSAddon, revision.Pos, "%q is not a revision of the Istio add-on", revision.Text).Hint("write it like asm-1-27")
+		}
+	}
+}
+
+var istioRevision = regexp.MustCompile(`(?i)^asm-\d+-\d+$`)
+
+// checkMetadataRestriction follows imds-restriction.md. Only preview versions of the API have the setting.
+func (n network) checkMetadataRestriction() {
+	access := n.profile.Get("podLinkLocalAccess")
+	if access.Str() != "None" {
+		return
+	}
+	for _, f := range []feature{
+		{"the add-on aciConnectorLinux", n.addon("aciConnectorLinux")},
+		{"the add-on azurepolicy", n.addon("azurepolicy")},
+		{"the add-on ingressApplicationGateway", n.addon("ingressApplicationGateway")},
+		{"the add-on omsagent", n.addon("omsagent")},
+		{"application routing", n.properties.Get("ingressProfile", "webAppRouting", "enabled")},
+		{"cost analysis", n.properties.Get("metricsProfile", "costAnalysis", "enabled")},
+		{"the AI toolchain operator", n.properties.Get("aiToolchainOperatorProfile", "enabled")},
+	} {
+		if f.setting.True() {
+			n.clash(code.AKSAddon, f.setting, access, "%s needs the metadata service, which podLinkLocalAccess None keeps from pods", f.name).Hint("remove one of the two")
+		}
+	}
 }
 
 // checkRouting follows app-routing.md.
@@ -101,6 +171,10 @@ func (c *compiler) checkProxy() {
 	proxy := c.properties.Get("httpProxyConfig")
 	if address := proxy.Get("httpProxy"); strings.HasPrefix(strings.ToLower(address.Str()), "https://") {
 		c.refuse(code.AKSAddon, address.Pos, "the scheme of httpProxy must be http").Hint("an https address goes under httpsProxy")
+	}
+	// Azure's error HTTPProxyConfigCADecodeError.
+	if authority := proxy.Get("trustedCa"); strings.Contains(authority.Str(), "-----BEGIN") {
+		c.refuse(code.AKSAddon, authority.Pos, "trustedCa takes the certificate in base64, not as PEM text").Hint("encode the whole file, with base64 -w0")
 	}
 	for _, host := range proxy.Get("noProxy").Elements() {
 		if suffix, wild := strings.CutPrefix(host.Str(), "*."); wild {

@@ -69,6 +69,7 @@ func (n network) checkAddresses() {
 	n.checkDNSAddress(services)
 	n.checkSubnetCapacity(subnets)
 	n.checkVNetIntegration(subnets)
+	n.checkBlockSubnets(subnets)
 	n.checkPodCapacity(ipv4(pods))
 }
 

@@ -1,11 +1,12 @@
 // Package azure checks the aks block of a Cluster, against the schema of its API
-// version and the rules of the service. Five packages deal with AKS:
+// version and the rules of the service. These packages deal with AKS:
 //
 //   - aks, which is public, lets a Go program write the block instead of YAML.
 //   - azure/adopt writes the block for a cluster that runs already.
-//   - azure/arm holds Azure's schemas. It knows nothing of the block.
+//   - azure/arm holds Azure's schemas, and azure/defaults its defaults. They know nothing of the block.
 //   - azure checks the block, and returns a [Cluster].
 //   - emit/terraform writes that Cluster's [Resources] as main.tf.json.
+//   - diff/aks says what an apply of that does to a cluster that runs.
 //
 // A rule's comment names its source. NAME.md is articles/aks/NAME.md in MicrosoftDocs/azure-aks-docs
 // at fb060ab, and "the API's description" is that of the property in Microsoft's types.json.

@@ -35,6 +35,9 @@ func (c *compiler) checkCluster() {
 	c.checkSecurity()
 	c.checkAutoscalerProfile()
 	c.checkChannels()
+	c.checkOverride()
+	c.checkAutomatic()
+	c.checkGMSA()
 	c.checkWindowsAdmin()
 }
 
@@ -49,12 +52,13 @@ func (c *compiler) checkSupportPlan() {
 			f.Note(tier.Pos, "the tier is %s", tier.Text)
 		}
 	}
+	// free-standard-pricing-tiers.md says that the two go together, and yet Azure has taken the tier alone (MicrosoftDocs/azure-aks-docs#115).
+	ignored := c.ignores("sku", "tier") || c.ignores("properties", "supportPlan")
+	if tier.Str() == "Premium" && differs(get(c.properties, "supportPlan"), "AKSLongTermSupport") && !ignored {
+		c.log.Warn(code.AKSSupportPlan, tier.Pos, "Microsoft documents the tier Premium only with the support plan AKSLongTermSupport").
+			Hint("set properties.supportPlan: AKSLongTermSupport, or tier: Standard")
+	}
 }
-
-// automatic reports whether the cluster is, or may be, AKS Automatic. That needs no
-// pool and no dnsPrefix. It comes with Entra, workload identity, application
-// routing, node provisioning, and an overlay network with Cilium.
-func (c *Cluster) automatic() bool { return mayBe(get(c.spec, "sku", "name"), "Automatic") }
 
 func (c *compiler) checkTags(tags *tree.Node) {
 	if n := len(tags.Entries()); n > maxTags {
@@ -187,19 +191,29 @@ func (c *compiler) checkAuthorizedRanges() {
 		c.log.Error(code.AKSAPIServer, ranges.Pos, "there are %d authorizedIPRanges, and Azure allows %d", count, limit).
 			Hint("join neighbouring ranges")
 	}
+	var serviceTag *tree.Node
 	for _, r := range ranges.Elements() {
+		isTag := r.Str() != "" && madeOf(r.Text[:1], letters)
 		switch {
 		case r.Str() == "0.0.0.0/32" && count > 1:
 			c.log.Error(code.AKSAPIServer, r.Pos, "0.0.0.0/32 must be the only authorized range, and there are %d", count).
 				Hint("it admits the cluster's own outbound address alone: remove it, or the others")
 		case unknown(r) || isAddressOrRange(r.Text):
-		case r.Text != "" && madeOf(r.Text[:1], letters):
+		case isTag && serviceTag != nil:
+			// api-server-service-tags.md
+			c.clash(code.AKSAPIServer, r, serviceTag, "%q is no address or range, and only one authorized range may be a service tag", r.Text).Hint("write a range like 203.0.113.0/24")
+		case isTag:
+			serviceTag = r
 			c.log.Warn(code.AKSAPIServer, r.Pos, "the authorized range %q is no address or range, and works only if Azure takes it as a service tag", r.Text).
 				Hint("write a range like 203.0.113.0/24")
 		default:
 			c.log.Error(code.AKSAPIServer, r.Pos, "the authorized range %q is no address or range", r.Text).Hint("write it like 203.0.113.0/24")
 		}
 	}
+}
+
+func (c *Cluster) hasAuthorizedRanges() bool {
+	return len(c.properties.Get("apiServerAccessProfile", "authorizedIPRanges").Elements()) > 0
 }
 
 func isAddressOrRange(s string) bool {

@@ -31,7 +31,7 @@ func (c *Cluster) clusterGrants() ClusterGrants {
 		return grants
 	}
 	grants.Network = &Grant{Scope: Reference{Kind: KindNetwork}.id(tree.Pos{}), Role: text(networkContributor)}
-	if ids := c.identityIDs(); len(ids) == 0 || !isReference(ids[0]) {
+	if ids := c.identityIDs(); len(ids) == 0 || !IsReference(ids[0]) {
 		return grants
 	}
 	if zone := c.properties.Get("apiServerAccessProfile", "privateDNSZone"); IsVariable(zone) || isScope(zone.Str()) {

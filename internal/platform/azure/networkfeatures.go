@@ -1,13 +1,22 @@
 package azure
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/slipway/slipway/internal/report/code"
 )
 
 // This file has the settings of networkProfile that need a certain plugin or IP family.
 
-// maxKubenetNodes is the number of routes that a route table holds (configure-kubenet.md).
-const maxKubenetNodes = 400
+const (
+	// maxKubenetNodes is the number of routes that a route table holds (configure-kubenet.md).
+	maxKubenetNodes = 400
+	// maxPolicyNodes is the most that Azure's Network Policy Manager serves (use-network-policies.md).
+	maxPolicyNodes = 250
+	// largestBlockSubnet is the shortest prefix of a pod subnet with static blocks.
+	largestBlockSubnet = 12
+)
 
 func (n network) checkNetworkFeatures() {
 	n.checkFamilies()
@@ -23,13 +32,15 @@ func (n network) checkNetworkFeatures() {
 	if policy := n.profile.Get("networkPolicy"); policy.Str() == "azure" && otherPlugin || policy.Str() == "calico" && plugin.Str() == "none" {
 		n.clash(code.AKSNetwork, policy, plugin, "networkPolicy %s cannot go with networkPlugin %s", policy.Text, plugin.Text).Hint("set networkPlugin: azure")
 	}
-	// use-advanced-container-networking-services.md, and the API's description of security.
-	security := n.profile.Get("advancedNetworking", "security", "enabled")
-	if security.True() && differs(n.profile.Get("networkDataplane"), "cilium") && !n.automatic() {
-		n.refuse(code.AKSNetwork, security.Pos, "advanced network security needs networkDataplane cilium").Hint("set networkDataplane: cilium, or turn it off")
-	}
-	if _, most, _ := n.nodeTotals(); n.model == modelKubenet && most > maxKubenetNodes {
+	n.checkAdvancedNetworking()
+	n.checkOverlayNames()
+
+	_, most, _ := n.nodeTotals()
+	if n.model == modelKubenet && most > maxKubenetNodes {
 		n.log.Warn(code.AKSNetwork, plugin.Pos, "the pools can have %d nodes, and kubenet routes to %d", most, maxKubenetNodes).Hint("use overlay")
+	}
+	if policy := n.profile.Get("networkPolicy"); policy.Str() == "azure" && most > maxPolicyNodes {
+		n.log.Warn(code.AKSNetwork, policy.Pos, "the pools can have %d nodes, and networkPolicy azure supports %d", most, maxPolicyNodes).Hint("use Cilium")
 	}
 
 	// configure-static-egress-gateway.md
@@ -76,6 +87,59 @@ func (n network) checkAllocationModes() {
 		case static(p) != static(first):
 			n.clash(code.AKSNetwork, subnet, first.node.Get("podSubnetID"), "%s and %s share a pod subnet, with different values of podIPAllocationMode", first, p).
 				Hint("give each mode a subnet of its own")
+		}
+	}
+}
+
+// checkBlockSubnets follows concepts-network-azure-cni-pod-subnet.md.
+func (n network) checkBlockSubnets(subnets []addressRange) {
+	for _, s := range subnets {
+		takesBlocks := func(p *agentPool) bool {
+			return p.node.Get("podIPAllocationMode").Str() == "StaticBlock" && idKey(p.node.Get("podSubnetID")) == idKey(s.id)
+		}
+		if s.is4() && s.Bits() < largestBlockSubnet && n.firstPool(takesBlocks) != nil {
+			n.refuse(code.AKSRange, s.pos, "%s is too large for podIPAllocationMode StaticBlock", s).Hint("use a /%d or smaller", largestBlockSubnet)
+		}
+	}
+}
+
+// checkAdvancedNetworking follows the API's description of each setting.
+func (n network) checkAdvancedNetworking() {
+	if mayBe(n.profile.Get("networkDataplane"), "cilium") || n.automatic() {
+		return
+	}
+	advanced := n.profile.Get("advancedNetworking")
+	security := advanced.Get("security", "enabled")
+	encryption := advanced.Get("security", "transitEncryption", "type")
+	acceleration := advanced.Get("performance", "accelerationMode")
+	for _, f := range []feature{
+		{"advanced network security", nodeIf(security.True(), security)},
+		{"encryption with WireGuard", nodeIf(encryption.Str() == "WireGuard", encryption)},
+		{"accelerationMode BpfVeth", nodeIf(acceleration.Str() == "BpfVeth", acceleration)},
+	} {
+		if f.setting != nil {
+			n.refuse(code.AKSNetwork, f.setting.Pos, "%s needs networkDataplane cilium", f.name).Hint("set networkDataplane: cilium, or turn it off")
+			return
+		}
+	}
+}
+
+// checkOverlayNames checks the names that overlay makes into node labels (concepts-network-azure-cni-overlay.md).
+func (n network) checkOverlayNames() {
+	if n.model != modelOverlay {
+		return
+	}
+	for _, p := range n.pools {
+		id := p.node.Get("vnetSubnetID")
+		names := strings.Split(id.Str(), "/")
+		if s := n.ownSubnet(id); s != nil {
+			names = []string{s.Name, n.groupName()}
+		}
+		i := slices.IndexFunc(names, func(name string) bool { return len(name) > maxNetworkName })
+		if i >= 0 {
+			n.clash(code.AKSName, id, n.profile.Get("networkPluginMode"), "the name %s has %d characters, and overlay allows %d for a subnet, its network and their group",
+				names[i], len(names[i]), maxNetworkName).Hint("use a shorter name")
+			return
 		}
 	}
 }

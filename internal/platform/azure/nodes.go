@@ -20,7 +20,7 @@ func get(n *tree.Node, keys ...string) *tree.Node {
 func unknown(n *tree.Node) bool { return n.Is(tree.Unknown) }
 
 // IsVariable reports whether a checked value is a !var. Its Text is then the variable's name.
-func IsVariable(n *tree.Node) bool { return unknown(n) && n.Text != "" && !isReference(n) }
+func IsVariable(n *tree.Node) bool { return unknown(n) && n.Text != "" && !IsReference(n) }
 
 // refused reports whether a value was already reported as wrong.
 func refused(n *tree.Node) bool { return unknown(n) && n.Text == "" }

@@ -16,6 +16,7 @@ const (
 func (n network) checkOutbound() {
 	n.checkOutboundNetwork()
 	n.checkOutboundProfiles()
+	n.checkOutboundSources()
 	n.checkOutboundPorts()
 	n.checkIsolation()
 	n.checkBasicLoadBalancer()
@@ -44,6 +45,11 @@ func (n network) checkOutboundNetwork() {
 			n.clash(code.AKSOutbound, outbound, n.profile.Get("ipFamilies"), "the outboundType managedNATGateway carries only IPv4, and the cluster is dual-stack").
 				Hint("use the outboundType loadBalancer")
 		}
+	case "block":
+		if subnet := n.nodeSubnet(); subnet != nil {
+			n.clash(code.AKSOutbound, outbound, subnet, "the outboundType block is only for a virtual network that AKS creates").
+				Hint("use the outboundType none, and block the traffic with a network security group")
+		}
 	case "userAssignedNATGateway", "userDefinedRouting":
 		// Azure's error UserAssignedNATGatewayWithManagedVNetNotAllowed.
 		if n.managedVNet() && n.vnet == nil {
@@ -53,6 +59,10 @@ func (n network) checkOutboundNetwork() {
 	}
 	if outbound.Str() != "userDefinedRouting" {
 		return
+	}
+	// configure-kubenet.md; Azure's error OnlySupportedOnUserAssignedMSICluster.
+	if n.model == modelKubenet && n.nodeSubnet() != nil {
+		n.needUserAssigned(outbound, "kubenet with a route table of your own")
 	}
 	// Azure's error UDRWithNodePublicIPNotAllowed. The manual is silent.
 	for _, p := range n.pools {
@@ -92,12 +102,26 @@ func (n network) checkOutboundProfiles() {
 	if len(gateway.Entries()) > 0 && balanced {
 		n.log.Warn(code.AKSOutbound, gateway.Pos, "natGatewayProfile has no use without a NAT gateway").Hint("set outboundType: managedNATGateway, or remove it")
 	}
+}
 
-	// load-balancer-standard.md offers these as alternatives.
+// checkOutboundSources follows configure-load-balancer-standard.md, which allows one kind of address at a time.
+func (n network) checkOutboundSources() {
 	profile := n.profile.Get("loadBalancerProfile")
-	managed := profile.Get("managedOutboundIPs", "count")
-	if managed != nil && (profile.Get("outboundIPs") != nil || profile.Get("outboundIPPrefixes") != nil) {
-		n.log.Warn(code.AKSOutbound, managed.Pos, "Azure may refuse managedOutboundIPs beside outbound addresses of your own").Hint("keep one of the two")
+	var first *tree.Field
+	for _, path := range [][]string{{"managedOutboundIPs", "count"}, {"outboundIPs", "publicIPs"}, {"outboundIPPrefixes", "publicIPPrefixes"}} {
+		source := profile.Get(path...)
+		switch {
+		case !source.IsScalar() && len(source.Elements()) == 0:
+		case first == nil:
+			first = profile.Field(path[0])
+		default:
+			n.clash(code.AKSOutbound, source, first.Value, "the load balancer cannot have both %s and %s", first.Key, path[0]).Hint("keep one of the two")
+		}
+	}
+	// configure-dual-stack.md
+	managed := profile.Get("managedOutboundIPs", "countIPv6")
+	if count, _ := managed.Int(); count > 0 && !n.dualStack() && !get(n.profile, "ipFamilies").HasUnknown() {
+		n.log.Warn(code.AKSOutbound, managed.Pos, "countIPv6 is for a dual-stack cluster, and this is none").Hint("set ipFamilies: [IPv4, IPv6], or remove it")
 	}
 }
 
@@ -170,6 +194,7 @@ func (n network) checkBasicLoadBalancer() {
 	}
 	const hint = "use loadBalancerSku: standard"
 	access := n.properties.Get("apiServerAccessProfile")
+	byAddress := n.profile.Get("loadBalancerProfile", "backendPoolType").Str() == "NodeIP"
 	outbound := n.profile.Get("outboundType")
 	zoned := n.firstPool(func(p *agentPool) bool { return len(p.node.Get("availabilityZones").Elements()) > 0 })
 	for _, needs := range []struct {
@@ -179,9 +204,10 @@ func (n network) checkBasicLoadBalancer() {
 		{len(n.pools) > 1, "more than one pool"},                                         // create-node-pools.md
 		{zoned != nil, "availability zones"},                                             // Azure's error SLBRequiredForAvailabilityZone
 		{access.Get("enablePrivateCluster").True(), "a private cluster"},                 // private-clusters.md
-		{len(access.Get("authorizedIPRanges").Elements()) > 0, "authorizedIPRanges"},     // api-server-authorized-ip-ranges.md
+		{n.hasAuthorizedRanges(), "authorizedIPRanges"},                                  // api-server-authorized-ip-ranges.md
 		{outbound != nil && differs(outbound, "loadBalancer"), "another outboundType"},   // egress-outboundtype.md
 		{n.outboundSetting() != nil, "a loadBalancerProfile"},                            // Azure's error UnexpectedLoadBalancerSkuForCurrentOutboundConfiguration
+		{byAddress, "the backendPoolType NodeIP"},                                        // configure-load-balancer-standard.md
 		{n.autoProvisioning() != nil && n.nodeSubnet() != nil, "node auto-provisioning"}, // node-auto-provisioning.md
 	} {
 		if needs.holds {

@@ -1,39 +1,14 @@
 package azure
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/slipway/slipway/internal/report/code"
-	"github.com/slipway/slipway/internal/report/display"
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
 // This file has the settings of a pool that cannot go together, or with the cluster's.
-
-var (
-	// A p among a size's features marks an Arm processor: Standard_D4pds_v5.
-	armSize = regexp.MustCompile(`(?i)^standard_[a-z]+\d+[a-z]*p[a-z]*_v\d+$`)
-	// The confidential machines are DC and EC with AMD's or Intel's mark, from v5: Standard_DC4as_v5.
-	confidentialSize = regexp.MustCompile(`(?i)^standard_[de]c\d+i?[ae]d?s_v[5-9]$`)
-	dcsv2Size        = regexp.MustCompile(`(?i)^standard_dc\d+s?_v2$`)
-)
-
-func (p *agentPool) arm() bool { return armSize.MatchString(p.node.Get("vmSize").Str()) }
-func (p *agentPool) confidential() bool {
-	return confidentialSize.MatchString(p.node.Get("vmSize").Str())
-}
-
-// trustedLaunch returns the setting that turns Trusted Launch on, or nil.
-func (p *agentPool) trustedLaunch() *tree.Node {
-	for _, key := range []string{"enableSecureBoot", "enableVTPM"} {
-		if setting := p.node.Get("securityProfile", key); setting.True() {
-			return setting
-		}
-	}
-	return nil
-}
 
 // firstPool returns the first pool that matches, or nil.
 func (c *Cluster) firstPool(matches func(*agentPool) bool) *agentPool {
@@ -49,47 +24,50 @@ func (n network) checkPoolFeatures(p *agentPool) {
 	n.checkOSVersion(p)
 	n.checkWindowsPool(p)
 	n.checkProcessor(p)
+	n.checkImage(p)
 	n.checkPlacement(p)
 	n.checkPoolType(p)
 	n.checkGateway(p)
-	n.checkKubelet(p)
+	n.checkNodeConfig(p)
+	n.checkNodeAddresses(p)
 
 	// scale-down-mode.md
 	if mode, disk := p.node.Get("scaleDownMode"), p.node.Get("osDiskType"); mode.Str() == "Deallocate" && disk.Str() == "Ephemeral" {
 		n.clash(code.AKSPoolFeature, mode, disk, "a node with an ephemeral OS disk cannot be deallocated").Hint("use scaleDownMode: Delete, or osDiskType: Managed")
 	}
-	// use-node-public-ips.md
-	if prefix := p.node.Get("nodePublicIPPrefixID"); given(prefix) && off(p.node.Get("enableNodePublicIP")) {
-		n.log.Warn(code.AKSPoolFeature, prefix.Pos, "nodePublicIPPrefixID has no use without enableNodePublicIP").Hint("set enableNodePublicIP: true, or remove it")
+	// start-stop-nodepools.md
+	switch state := p.node.Get("powerState", "code"); {
+	case state.Str() != "Stopped":
+	case p.system():
+		n.clash(code.AKSPoolFeature, state, p.node.Get("mode"), "a System pool cannot be stopped").Hint("stop the whole cluster, with az aks stop")
+	case n.autoProvisioning() != nil:
+		n.clash(code.AKSPoolFeature, state, n.autoProvisioning(), "a pool cannot be stopped under node auto-provisioning").Hint("set count: 0")
 	}
 }
 
-// checkProcessor checks the features that depend on the kind of machine.
-func (n network) checkProcessor(p *agentPool) {
-	size := p.node.Get("vmSize")
-	fips := p.node.Get("enableFIPS")
-	sku := get(p.node, "osSKU")
-	const hint = "remove it, or choose another size"
-	// use-arm64-vms.md
-	if ubuntu := sku == nil || strings.HasPrefix(sku.Str(), "Ubuntu"); p.arm() && fips.True() && ubuntu && !p.windows() && !n.automatic() {
-		n.clash(code.AKSPoolFeature, fips, size, "on the Arm size %s, FIPS needs Azure Linux 3", size.Text).Hint("set osSKU: AzureLinux")
+// checkNodeAddresses follows use-node-public-ips.md.
+func (n network) checkNodeAddresses(p *agentPool) {
+	public := p.node.Get("enableNodePublicIP")
+	prefix := p.node.Get("nodePublicIPPrefixID")
+	const hint = "set enableNodePublicIP: true, or remove it"
+	switch {
+	case given(prefix) && disabled(public):
+		// Azure's error NodePublicIPCanNotBeFalseWithIPPrefixSet.
+		n.clash(code.AKSPoolFeature, prefix, public, "nodePublicIPPrefixID cannot go with enableNodePublicIP: false").Hint(hint)
+	case given(prefix) && public == nil:
+		n.log.Warn(code.AKSPoolFeature, prefix.Pos, "nodePublicIPPrefixID has no use without enableNodePublicIP").Hint(hint)
+	case public.True() && !given(prefix) && n.hasAuthorizedRanges():
+		// api-server-authorized-ip-ranges.md
+		n.log.Warn(code.AKSAPIServer, public.Pos, "the nodes of %s get any public address, which authorizedIPRanges may keep from the API server", p).
+			Hint("set nodePublicIPPrefixID, and authorize that prefix")
 	}
-	// use-trusted-launch.md. Azure Container Linux always has it, on any size.
-	if launch := p.trustedLaunch(); launch != nil && (p.arm() || p.confidential()) && sku.Str() != "AzureContainerLinux" {
-		n.clash(code.AKSPoolFeature, launch, size, "AKS does not offer Trusted Launch on %s", size.Text).Hint(hint)
-	}
-	// use-cvm.md
-	if p.confidential() && fips.True() {
-		n.clash(code.AKSPoolFeature, fips, size, "AKS does not offer FIPS on the confidential size %s", size.Text).Hint(hint)
-	}
-	// gpu-multi-instance.md
-	family, _ := splitVMSize(size.Str())
-	if partition := p.node.Get("gpuInstanceProfile"); partition.Str() != "" && family != "" && !strings.HasPrefix(family, "n") {
-		n.clash(code.AKSPoolFeature, partition, size, "%s has no GPU to partition", size.Text).Hint("use a size with an A100, H100 or H200")
-	}
-	// concepts-network-azure-cni-overlay.md
-	if n.model == modelOverlay && dcsv2Size.MatchString(size.Str()) {
-		n.clash(code.AKSPoolFeature, size, n.profile.Get("networkPluginMode"), "overlay does not support the DCsv2 sizes").Hint("use a DCasv5 size")
+	// The API's description of portStart.
+	for _, ports := range p.node.Get("networkProfile", "allowedHostPorts").Elements() {
+		start, _ := ports.Get("portStart").Int()
+		end, hasEnd := ports.Get("portEnd").Int()
+		if hasEnd && start > end {
+			n.refuse(code.AKSPoolFeature, ports.At("portStart"), "portStart %d is above portEnd %d", start, end).Hint("swap them")
+		}
 	}
 }
 
@@ -110,10 +88,21 @@ func (n network) checkPlacement(p *agentPool) {
 	// use-capacity-reservation-groups.md, use-azure-dedicated-hosts.md
 	if group := p.node.Get("capacityReservationGroupID"); given(group) {
 		n.needUserAssigned(group, "a capacity reservation group")
+		// Azure's errors CRGConflictWithSpotVM, CRGConflictWithUltraSSD, CRGConflictWithPPG and CRGConflictWithDedicatedHost.
+		n.exclude(group, "in a capacity reservation group",
+			feature{"Spot machines", nodeIf(p.spot(), p.node.Get("scaleSetPriority"))},
+			feature{"Ultra disks", p.turnedOn("enableUltraSSD")},
+			feature{"a proximity placement group", p.id("proximityPlacementGroupID")},
+			feature{"dedicated hosts", p.id("hostGroupID")})
 	}
 	if group := p.node.Get("hostGroupID"); given(group) {
 		n.needUserAssigned(group, "a dedicated host group")
 	}
+}
+
+// id returns a resource ID of the pool's, or nil if none is given.
+func (p *agentPool) id(keys ...string) *tree.Node {
+	return nodeIf(given(p.node.Get(keys...)), p.node.Get(keys...))
 }
 
 // checkPoolType checks a pool that is no scale set.
@@ -131,6 +120,8 @@ func (n network) checkPoolType(p *agentPool) {
 		if zoned && !n.automatic() {
 			n.clash(code.AKSPoolFeature, zones, kind, "a pool of type VirtualMachines cannot have availability zones").Hint(hint)
 		}
+		n.exclude(kind, "for a pool of type VirtualMachines", feature{"a snapshot", p.id("creationData", "sourceResourceId")})
+		n.checkScaleProfiles(p.node.Get("virtualMachinesProfile", "scale", "manual"))
 	case "AvailabilitySet":
 		outbound := n.profile.Get("outboundType")
 		for _, needs := range []struct {
@@ -143,12 +134,37 @@ func (n network) checkPoolType(p *agentPool) {
 			{p.node.Get("enableEncryptionAtHost").True(), "encryption at host"},             // enable-host-encryption.md
 			{given(p.node.Get("proximityPlacementGroupID")), "a proximity placement group"}, // reduce-latency-ppg.md
 			{p.trustedLaunch() != nil, "Trusted Launch"},                                    // use-trusted-launch.md
+			{p.turnedOn("enableUltraSSD") != nil, "Ultra disks"},                            // use-ultra-disks.md
+			{n.properties.Get("httpProxyConfig") != nil, "httpProxyConfig"},                 // http-proxy.md
+			{p.turnedOn("enableNodePublicIP") != nil, "public addresses on nodes"},          // Azure's error NodePublicIPRequiresVMSS
 			{outbound != nil && differs(outbound, "loadBalancer"), "another outboundType"},  // egress-outboundtype.md
 		} {
 			if needs.holds && !p.spot() { // A Spot pool of this type is already reported.
 				n.refuse(code.AKSPoolFeature, kind.Pos, "an availability set cannot go with %s", needs.what).Hint(hint)
 				return
 			}
+		}
+	}
+}
+
+// maxScaleProfiles is the number of sizes in a pool of type VirtualMachines.
+const maxScaleProfiles = 5
+
+// checkScaleProfiles follows virtual-machines-node-pools.md.
+func (c *compiler) checkScaleProfiles(profiles *tree.Node) {
+	if count := len(profiles.Elements()); count > maxScaleProfiles {
+		c.refuse(code.AKSPoolFeature, profiles.Pos, "there are %d scale profiles, and a pool has at most %d", count, maxScaleProfiles).Hint("add a pool for the others")
+	}
+	var first *tree.Node
+	for _, profile := range profiles.Elements() {
+		size := profile.Get("size")
+		switch {
+		case size.Str() == "":
+		case first == nil:
+			first = size
+		case hasGPU(size.Text) != hasGPU(first.Text) || armSize.MatchString(size.Text) != armSize.MatchString(first.Text):
+			c.clash(code.AKSPoolFeature, size, first, "one pool cannot have both %s and %s", first.Text, size.Text).
+				Hint("keep machines with a GPU, and those with an Arm processor, in pools of their own")
 		}
 	}
 }
@@ -173,32 +189,5 @@ func (n network) checkGateway(p *agentPool) {
 	if bits, set := profile.Get("publicIPPrefixSize").Int(); set && p.size != nil && p.size.least > 1<<(32-bits) {
 		n.refuse(code.AKSPoolFeature, profile.At("publicIPPrefixSize"), "a /%d has addresses for %s, and %s has %d", bits, countNodes(1<<(32-bits)), p, p.size.least).
 			Hint("lower publicIPPrefixSize, or the count")
-	}
-}
-
-// checkKubelet checks the settings that ARM leaves open (custom-node-configuration-reference.md).
-func (c *compiler) checkKubelet(p *agentPool) {
-	oneOf := func(owner, key string, allowed ...string) {
-		value := p.node.Get(owner, key)
-		if value.Str() != "" && !slices.Contains(allowed, strings.ToLower(value.Text)) {
-			c.refuse(code.AKSPoolFeature, value.Pos, "%s cannot be %q", key, value.Text).Hint("it takes %s", display.Or(allowed))
-		}
-	}
-	oneOf("kubeletConfig", "cpuManagerPolicy", "none", "static")
-	oneOf("kubeletConfig", "topologyManagerPolicy", "none", "best-effort", "restricted", "single-numa-node")
-	oneOf("linuxOSConfig", "transparentHugePageEnabled", "always", "madvise", "never")
-	oneOf("linuxOSConfig", "transparentHugePageDefrag", "always", "defer", "defer+madvise", "madvise", "never")
-
-	config := p.node.Get("kubeletConfig")
-	high, highSet := config.Get("imageGcHighThreshold").Int()
-	low, lowSet := config.Get("imageGcLowThreshold").Int()
-	switch {
-	case high < 0 || high > 100:
-		c.refuse(code.AKSPoolFeature, config.At("imageGcHighThreshold"), "imageGcHighThreshold is a percentage, not %d", high).Hint("use 0 to 100")
-	case low < 0 || low > 100:
-		c.refuse(code.AKSPoolFeature, config.At("imageGcLowThreshold"), "imageGcLowThreshold is a percentage, not %d", low).Hint("use 0 to 100")
-	case highSet && lowSet && low > high:
-		c.clash(code.AKSPoolFeature, config.Get("imageGcLowThreshold"), config.Get("imageGcHighThreshold"), "imageGcLowThreshold %d is above imageGcHighThreshold %d", low, high).
-			Hint("swap them")
 	}
 }

@@ -32,7 +32,12 @@ func (c *compiler) checkSystemPool(p *agentPool) {
 		c.log.Warn(code.AKSSmallSystemPool, size.Pos, "%s has fewer than the 4 vCPUs that Microsoft asks of a System pool", size.Text).
 			Hint("use a size such as Standard_D4s_v5")
 	}
-	if p.size != nil && p.size.least < 2 {
+	switch {
+	case p.size == nil:
+	case p.size.least == 0:
+		// use-system-pools.md; Azure's answer is in Azure/azure-cli#22442.
+		c.refuse(code.AKSNodeCount, p.node.At("minCount"), "%s is a System pool, which cannot scale to zero", p).Hint("set minCount to 2 or more")
+	case p.size.least < 2:
 		key := "count"
 		if p.autoscaled() {
 			key = "minCount"

@@ -38,14 +38,15 @@ func (r Reference) id(at tree.Pos) *tree.Node {
 
 // ReferenceIn returns the resource whose ID a checked value stands for, if it does.
 func ReferenceIn(n *tree.Node) (Reference, bool) {
-	if !isReference(n) {
+	if !IsReference(n) {
 		return Reference{}, false
 	}
 	kind, name, _ := strings.Cut(strings.TrimPrefix(n.Text, referenceMark), "/")
 	return Reference{Kind: ResourceKind(kind), Name: name}, true
 }
 
-func isReference(n *tree.Node) bool { return unknown(n) && strings.HasPrefix(n.Text, referenceMark) }
+// IsReference reports whether a checked value stands for the ID of a resource that the Terraform creates.
+func IsReference(n *tree.Node) bool { return unknown(n) && strings.HasPrefix(n.Text, referenceMark) }
 
 // named returns the items of a list that have a name of their own. A name is part of an address in
 // Terraform and of a name in Azure, which ignores letter case.

@@ -59,7 +59,7 @@ func idKey(id *tree.Node) string {
 	switch {
 	case IsVariable(id):
 		return "var." + id.Text
-	case isReference(id):
+	case IsReference(id):
 		return id.Text
 	}
 	return strings.ToLower(id.Str())

@@ -41,11 +41,11 @@ func (c *compiler) checkSecurity() {
 	}
 	c.checkKubeletIdentity()
 	c.checkKMS()
+	c.checkEntra()
 
-	// Azure's error RBACNotEnabledForAAD.
-	entra := c.properties.Get("aadProfile")
-	if rbac := c.properties.Get("enableRBAC"); disabled(rbac) && len(entra.Entries()) > 0 {
-		c.clash(code.AKSLocalAccounts, rbac, entra, "Microsoft Entra integration needs Kubernetes RBAC, which is turned off").Hint("remove enableRBAC")
+	// The API's description of publicKeys.
+	if keys := c.properties.Get("linuxProfile", "ssh", "publicKeys").Elements(); len(keys) > 1 {
+		c.refuse(code.AKSPoolFeature, keys[1].Pos, "the nodes take one SSH key, and there are %d", len(keys)).Hint("keep one")
 	}
 	// The API's description of logAnalyticsWorkspaceResourceId.
 	defender := c.properties.Get("securityProfile", "defender")
@@ -69,11 +69,32 @@ func (c *compiler) checkKubeletIdentity() {
 	// An exported template names the identity that AKS made, which is in the nodes' group.
 	id := c.kubeletIdentity().Get("resourceId")
 	group := parseResourceID(id.Str()).group
-	madeByAKS := strings.HasPrefix(strings.ToUpper(group), "MC_") || strings.EqualFold(group, c.properties.Get("nodeResourceGroup").Str())
-	// pre-created-kubelet-managed-identity.md gives the control plane one too, but states no rule.
-	if id != nil && !madeByAKS && c.systemAssigned() != nil {
-		c.log.Warn(code.AKSIdentity, id.Pos, "Azure may refuse a kubelet identity of your own, since the cluster's is SystemAssigned").
-			Hint("give the cluster a user-assigned identity that is Managed Identity Operator on this one")
+	nodeGroup := c.properties.Get("nodeResourceGroup")
+	madeByAKS := strings.HasPrefix(strings.ToUpper(group), "MC_") || group != "" && strings.EqualFold(group, nodeGroup.Str())
+	// pre-created-kubelet-managed-identity.md; Azure's error CustomKubeletIdentityOnlySupportedOnUserAssignedMSICluster.
+	if given(id) && !madeByAKS {
+		const feature = "a kubelet identity of your own"
+		c.needUserAssigned(id, feature)
+		c.needManagedIdentity(id, feature)
+	}
+}
+
+// checkEntra follows entra-id-control-plane-authentication.md.
+func (c *compiler) checkEntra() {
+	entra := c.properties.Get("aadProfile")
+	// Azure's error RBACNotEnabledForAAD.
+	if rbac := c.properties.Get("enableRBAC"); disabled(rbac) && len(entra.Entries()) > 0 {
+		c.clash(code.AKSLocalAccounts, rbac, entra, "Microsoft Entra integration needs Kubernetes RBAC, which is turned off").Hint("remove enableRBAC")
+	}
+	// entra-id-authorization.md
+	if roles := entra.Get("enableAzureRBAC"); roles.True() && disabled(entra.Get("managed")) {
+		c.clash(code.AKSLocalAccounts, roles, entra.Get("managed"), "enableAzureRBAC needs the managed Microsoft Entra integration").Hint("set managed: true")
+	}
+	// Azure's error InvalidAdminGroupObjectID.
+	for _, group := range entra.Get("adminGroupObjectIDs").Elements() {
+		if group.Is(tree.String) && !isGUID(group.Text) {
+			c.refuse(code.AKSLocalAccounts, group.Pos, "the admin group %q is not a GUID", group.Text).Hint("give its object ID, which `az ad group show` prints, or a !var")
+		}
 	}
 }
 

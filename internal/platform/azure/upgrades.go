@@ -1,9 +1,8 @@
 package azure
 
 import (
-	"cmp"
+	"time"
 
-	"github.com/slipway/slipway/internal/kube/version"
 	"github.com/slipway/slipway/internal/report/code"
 )
 
@@ -26,6 +25,20 @@ func (c *compiler) checkSurgePair(p *agentPool) {
 	}
 }
 
+// checkOverride follows upgrade-options.md, and the API's description of until.
+func (c *compiler) checkOverride() {
+	override := c.properties.Get("upgradeSettings", "overrideSettings")
+	until := override.Get("until")
+	const hint = "set until to a time like 2027-01-31T12:00:00Z"
+	_, err := time.Parse(time.RFC3339, until.Str())
+	switch {
+	case until == nil && override.Get("forceUpgrade").True():
+		c.log.Warn(code.AKSSurge, override.At("forceUpgrade"), "forceUpgrade has no effect without until").Hint(hint)
+	case err != nil && until.Str() != "":
+		c.log.Warn(code.AKSSurge, until.Pos, "until %q is not a time with its zone", until.Text).Hint(hint)
+	}
+}
+
 // checkChannels follows auto-upgrade-cluster.md and auto-upgrade-node-os-image.md.
 func (c *compiler) checkChannels() {
 	cluster := c.properties.Get("autoUpgradeProfile", "upgradeChannel")
@@ -44,30 +57,5 @@ func (c *compiler) checkChannels() {
 	}
 	if automatic && cluster != nil && differs(cluster, "stable") {
 		c.log.Warn(code.AKSChannel, cluster.Pos, "Microsoft documents only the upgradeChannel stable for AKS Automatic").Hint("remove it")
-	}
-}
-
-// checkOSVersion checks an osSKU against the pool's Kubernetes (upgrade-os-version.md, upgrade-windows-os.md).
-func (c *compiler) checkOSVersion(p *agentPool) {
-	sku := p.node.Get("osSKU")
-	asked := cmp.Or(p.node.Get("orchestratorVersion"), c.properties.Get("kubernetesVersion"))
-	target, known := parseKubernetesVersion(asked.Str())
-	if !known || c.versionIgnored() || c.ignoresInPool(p, "orchestratorVersion") {
-		return
-	}
-	const (
-		since2404 version.Minor = 32
-		last2019  version.Minor = 32
-	)
-	// A pool that names no version keeps the one that it has, which may be older than the control plane's.
-	ownVersion := p.node.Get("orchestratorVersion") != nil
-	switch {
-	case (sku.Str() == "Ubuntu2404" || sku.Str() == "Windows2025") && target.Minor < since2404:
-		c.clash(code.AKSPoolFeature, sku, asked, "the osSKU %s needs Kubernetes %s or later", sku.Text, since2404).Hint("upgrade, or choose an older osSKU")
-	case sku.Str() != "Windows2019" || target.Minor <= last2019:
-	case ownVersion:
-		c.clash(code.AKSWindows, sku, asked, "the osSKU Windows2019 ends with Kubernetes %s", last2019).Hint("add a pool with Windows2022")
-	default:
-		c.log.Warn(code.AKSWindows, sku.Pos, "the osSKU Windows2019 ends with Kubernetes %s, and a new pool gets %s", last2019, asked.Text).Hint("add a pool with Windows2022")
 	}
 }

@@ -203,7 +203,7 @@ func (n network) checkInNetwork(p *agentPool) {
 			Note(n.spec.At("network"), "the cluster's network is here").Hint("%s", hint)
 	case id == nil && !n.managedVNet():
 		n.log.Warn(code.AKSSubnet, p.node.Pos, "%s names no subnet, so Azure chooses one, and its addresses are not counted", p).Hint("%s", hint)
-	case isReference(id) && p == n.initial && n.adopted():
+	case IsReference(id) && p == n.initial && n.adopted():
 		n.log.Error(code.AKSSubnet, id.Pos, "the cluster exists, and cannot move into a network that is yet to be created").
 			Note(n.spec.At("adopt"), "it is adopted here").Hint("remove network, and give each pool the vnetSubnetID that it has")
 	}

@@ -40,6 +40,23 @@ func (n network) checkWindowsPool(p *agentPool) {
 	forLinux(p.trustedLaunch(), p.trustedLaunch() != nil, "Trusted Launch")
 	// use-cvm.md
 	forLinux(p.node.Get("vmSize"), p.confidential(), "confidential machines")
+	// use-arm64-vms.md
+	forLinux(p.node.Get("vmSize"), p.arm(), "Arm machines")
+	// use-pod-sandboxing.md
+	forLinux(p.sandboxing(), p.sandboxing() != nil, "pod sandboxing")
+	// artifact-streaming.md
+	streaming := p.node.Get("artifactStreamingProfile", "enabled")
+	forLinux(streaming, streaming.True(), "artifact streaming")
+
+	// concepts-network-azure-cni-pod-subnet.md
+	if blocks := p.node.Get("podIPAllocationMode"); blocks.Str() == "StaticBlock" && p.node.Get("osSKU").Str() == "Windows2019" {
+		n.clash(code.AKSWindows, blocks, p.node.Get("osSKU"), "Windows2019 does not support podIPAllocationMode StaticBlock").Hint("use osSKU: Windows2022")
+	}
+	// use-network-policies.md
+	if policy := n.profile.Get("networkPolicy"); policy.Str() == "azure" {
+		n.log.Warn(code.AKSWindows, osType.Pos, "%s runs Windows, on which Microsoft no longer supports networkPolicy azure", p).
+			Note(policy.Pos, "the policy is set here").Hint("use networkPolicy: calico")
+	}
 
 	// enable-fips-nodes.md
 	if fips := p.node.Get("enableFIPS"); disabled(fips) && p.node.Get("osSKU").Str() == "Windows2025" {
@@ -87,5 +104,14 @@ func (c *compiler) checkWindowsAdmin() {
 	length := utf8.RuneCountInString(password.Str())
 	if length > 0 && length < minPassword || length > maxPassword {
 		c.refuse(code.AKSWindows, password.Pos, "the Windows password is too short or too long").Hint("use %d to %d characters", advisedPassword, maxPassword)
+	}
+}
+
+// checkGMSA follows the API's descriptions of dnsServer and rootDomainName, which are left out together.
+func (c *compiler) checkGMSA() {
+	profile := c.properties.Get("windowsProfile", "gmsaProfile")
+	if profile.Get("enabled").True() && given(profile.Get("dnsServer")) != given(profile.Get("rootDomainName")) {
+		c.log.Warn(code.AKSWindows, profile.Pos, "gmsaProfile has only one of dnsServer and rootDomainName").
+			Hint("set both, or neither if the virtual network has that DNS server")
 	}
 }
