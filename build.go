@@ -6,9 +6,6 @@ import (
 	"slices"
 
 	"github.com/slipway/slipway/internal/chart/values"
-	"github.com/slipway/slipway/internal/cluster"
-	"github.com/slipway/slipway/internal/cluster/release"
-	"github.com/slipway/slipway/internal/emit"
 	"github.com/slipway/slipway/internal/emit/helmfile"
 	"github.com/slipway/slipway/internal/emit/output"
 	"github.com/slipway/slipway/internal/emit/terraform"
@@ -30,6 +27,16 @@ type BuildResult struct {
 	Needs []Need
 	// Outputs lists what must be saved from Terraform before a release is installed.
 	Outputs []SavedOutput
+	// Secrets lists where Flux reads both of those, for the releases that it delivers.
+	Secrets []ValuesSecret
+}
+
+// ValuesSecret is the Secret from which Flux reads some of a release's values.
+type ValuesSecret struct {
+	Cluster, Namespace, Release string
+	// Secret is namespace/name. Keys has values.yaml for the external values, and outputs.json for the Terraform output.
+	Secret string
+	Keys   []string
 }
 
 // SavedOutput is the Terraform output that holds a release's !output values.
@@ -37,8 +44,6 @@ type SavedOutput struct {
 	Cluster, Namespace, Release string
 	// Name is the output's. File is where helmfile reads it as JSON: a slash-separated path from the output folder.
 	Name, File string
-	// Secret is namespace/name of the Secret whose key outputs.json Flux reads it from, where Flux delivers the release.
-	Secret string
 }
 
 // Need is the values of one release that are marked external.
@@ -46,8 +51,6 @@ type Need struct {
 	Cluster, Namespace, Release string
 	// Values are paths, such as database.password.
 	Values []string
-	// Secret is namespace/name of the Secret whose key values.yaml Flux reads them from, where Flux delivers the release.
-	Secret string
 }
 
 // File is a file of the output.
@@ -113,6 +116,7 @@ func (r *Result) build(dir string, apply func(string, []output.File) (output.Cha
 	result.Unchanged = changes.Unchanged
 	result.Needs = r.needs()
 	result.Outputs = r.savedOutputs()
+	result.Secrets = r.valuesSecrets()
 	return result, err
 }
 
@@ -141,7 +145,7 @@ func (r *Result) needs() []Need {
 		for _, release := range c.Releases {
 			overrides, _ := values.SplitOutputs(release.Overrides)
 			if _, paths := values.SplitExternal(overrides); len(paths) > 0 {
-				needs = append(needs, Need{c.Name, release.Namespace, release.Name, paths, valuesSecret(c, release)})
+				needs = append(needs, Need{c.Name, release.Namespace, release.Name, paths})
 			}
 		}
 	}
@@ -161,16 +165,8 @@ func (r *Result) savedOutputs() []SavedOutput {
 				Release:   release.Name,
 				Name:      terraform.OutputName(release.Namespace, release.Name),
 				File:      "clusters/" + c.Name + "/" + helmfile.OutputsPath(release.Namespace, release.Name),
-				Secret:    valuesSecret(c, release),
 			})
 		}
 	}
 	return saved
-}
-
-func valuesSecret(c *cluster.Cluster, r *release.Release) string {
-	if c.Spec.Delivery.Flux == nil {
-		return ""
-	}
-	return emit.FluxOf(c).ObjectNamespace() + "/" + r.Spec.ValuesSecret.Value
 }

@@ -1,5 +1,7 @@
 package slipway
 
+import "github.com/slipway/slipway/internal/emit"
+
 // Delivery makes a build also write a cluster's releases for Flux or for Argo CD. It has at most one of the two.
 type Delivery struct {
 	Flux   *FluxDelivery   `json:"flux,omitempty"`
@@ -29,4 +31,16 @@ type ArgoCDDelivery struct {
 	Project   string `json:"project,omitempty"`
 	// Destination is the name or the https:// address by which Argo CD knows the cluster. It defaults to the one that Argo CD runs in.
 	Destination string `json:"destination,omitempty"`
+}
+
+func (r *Result) valuesSecrets() []ValuesSecret {
+	var secrets []ValuesSecret
+	for _, c := range r.fleet.Clusters {
+		for _, release := range c.Releases {
+			if secret, keys := emit.ValuesSecret(c, release); len(keys) > 0 {
+				secrets = append(secrets, ValuesSecret{c.Name, release.Namespace, release.Name, secret, keys})
+			}
+		}
+	}
+	return secrets
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/slipway/slipway"
-	"github.com/slipway/slipway/internal/emit/gitops"
 	"github.com/slipway/slipway/internal/report/display"
 )
 
@@ -73,18 +72,13 @@ func printBuild(w io.Writer, dir string, r slipway.BuildResult) {
 	listFiles(w, "is no longer part of the fleet, but has been edited: remove it yourself", dir, r.Kept)
 	for _, n := range r.Needs {
 		fmt.Fprintf(w, "Release %s/%s of cluster %s needs at install time: %s\n", n.Namespace, n.Release, n.Cluster, display.Escape(display.And(n.Values)))
-		printSecret(w, n.Secret, gitops.ExternalKey)
 	}
 	for _, o := range r.Outputs {
 		fmt.Fprintf(w, "Release %s/%s of cluster %s needs from Terraform: the output %s, saved as %s\n", o.Namespace, o.Release, o.Cluster, o.Name, display.Escape(filepath.Join(dir, o.File)))
-		printSecret(w, o.Secret, gitops.OutputsKey)
+	}
+	for _, s := range r.Secrets {
+		fmt.Fprintf(w, "Release %s/%s of cluster %s needs for Flux: Secret %s, with %s\n", s.Namespace, s.Release, s.Cluster, s.Secret, display.And(s.Keys))
 	}
 	fmt.Fprintf(w, "Built %s and %s in %s: %s written, %d unchanged, %d removed.\n", display.Count(r.Clusters, "cluster"),
 		display.Count(r.Charts, "chart"), display.Escape(dir), display.Count(len(r.Written), "file"), r.Unchanged, len(r.Removed))
-}
-
-func printSecret(w io.Writer, secret, key string) {
-	if secret != "" {
-		fmt.Fprintf(w, "  Flux reads that from the key %s of Secret %s.\n", key, secret)
-	}
 }

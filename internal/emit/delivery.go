@@ -14,7 +14,7 @@ import (
 // deliveryFiles returns a cluster's releases for Flux or Argo CD, if either delivers them.
 func deliveryFiles(c *cluster.Cluster, native copies) []output.File {
 	if c.Spec.Delivery.Flux != nil {
-		return output.Under(delivery.FluxFolder, FluxOf(c).Files(deliveredReleases(c.Releases, native)))
+		return output.Under(delivery.FluxFolder, fluxOf(c).Files(deliveredReleases(c.Releases, native)))
 	}
 	a := c.Spec.Delivery.ArgoCD
 	if a == nil {
@@ -32,8 +32,16 @@ func deliveryFiles(c *cluster.Cluster, native copies) []output.File {
 	return output.Under(delivery.ArgoCDFolder, argo.Files(deliveredReleases(c.Releases, native)))
 }
 
-// FluxOf returns the delivery of a cluster that has one through Flux.
-func FluxOf(c *cluster.Cluster) gitops.Flux {
+// ValuesSecret returns the namespace/name of the Secret that Flux reads for a release, and its keys. There may be none.
+func ValuesSecret(c *cluster.Cluster, r *release.Release) (secret string, keys []string) {
+	if c.Spec.Delivery.Flux == nil {
+		return "", nil
+	}
+	delivered := deliveredReleases([]*release.Release{r}, copies{})[0]
+	return fluxOf(c).ObjectNamespace() + "/" + delivered.Secret, delivered.SecretKeys()
+}
+
+func fluxOf(c *cluster.Cluster) gitops.Flux {
 	f := c.Spec.Delivery.Flux
 	return gitops.Flux{
 		Cluster:   c.Name,

@@ -24,8 +24,8 @@ type Flux struct {
 
 // The keys of a release's Secret: for its external values, and for its output of Terraform.
 const (
-	ExternalKey = "values.yaml"
-	OutputsKey  = "outputs.json"
+	valuesKey  = "values.yaml"
+	outputsKey = "outputs.json"
 )
 
 const sourceAPI = "source.toolkit.fluxcd.io/v1"
@@ -138,23 +138,32 @@ func (f Flux) release(r *Release) []*tree.Node {
 	values := r.Values
 	// A patch, or an apply on the client, drops a null, and the chart's default would come back.
 	if r.hasValues() && values.Any(func(n *tree.Node) bool { return n.Is(tree.Null) }) {
-		configMap := f.object("v1", "ConfigMap", name).Set("data", newMap().SetString(ExternalKey, string(values.YAML())))
+		configMap := f.object("v1", "ConfigMap", name).Set("data", newMap().SetString(valuesKey, string(values.YAML())))
 		configMap.Get("metadata", "labels").SetString("reconcile.fluxcd.io/watch", "Enabled")
 		documents = append(documents, configMap)
-		from.Items = append(from.Items, valuesFrom("ConfigMap", name, ExternalKey))
+		from.Items = append(from.Items, valuesFrom("ConfigMap", name, valuesKey))
 		values = nil
 	}
-	if r.HasOutputs {
-		from.Items = append(from.Items, valuesFrom("Secret", r.Secret, OutputsKey))
-	}
-	if r.HasExternal || r.Secret != "" && !r.HasOutputs {
-		from.Items = append(from.Items, valuesFrom("Secret", r.Secret, ExternalKey))
+	for _, key := range r.SecretKeys() {
+		from.Items = append(from.Items, valuesFrom("Secret", r.Secret, key))
 	}
 	spec.Set("valuesFrom", unlessEmpty(from))
 	if r.hasValues() {
 		spec.Set("values", values)
 	}
 	return append(documents, f.object("helm.toolkit.fluxcd.io/v2", "HelmRelease", name).Set("spec", spec))
+}
+
+// SecretKeys returns the keys that Flux reads from the release's Secret, in order.
+func (r *Release) SecretKeys() []string {
+	var keys []string
+	if r.HasOutputs {
+		keys = append(keys, outputsKey)
+	}
+	if r.HasExternal || r.Secret != "" && !r.HasOutputs {
+		keys = append(keys, valuesKey)
+	}
+	return keys
 }
 
 func valuesFrom(kind, name, key string) *tree.Node {
