@@ -254,3 +254,44 @@ func TestCompareRefusesAnUnknownVersion(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestAWholeClusterInGo(t *testing.T) {
+	on := &aks.Feature{Enabled: true}
+	c := aks.New(aks.Spec{
+		APIVersion:    "2025-07-01",
+		Location:      "westeurope",
+		ResourceGroup: "rg-demo",
+		Tags:          map[string]string{"env": "prod"},
+		Network: &aks.Network{CIDR: "10.40.0.0/16", Subnets: []aks.NetworkSubnet{
+			{Name: "nodes", CIDR: "10.40.0.0/22", Properties: map[string]any{"serviceEndpoints": []any{map[string]any{"service": "Microsoft.Storage"}}}},
+			{Name: "pods", CIDR: "10.40.16.0/20"},
+			{Name: "api", CIDR: "10.40.4.0/28"},
+		}},
+		Properties: aks.Properties{
+			DNSPrefix:              "demo",
+			KubernetesVersion:      "1.34",
+			NetworkProfile:         aks.NetworkProfile{NetworkPlugin: "azure"},
+			APIServerAccessProfile: aks.APIServerAccessProfile{EnableVnetIntegration: new(true), Subnet: "api"},
+			OIDCIssuerProfile:      on,
+			SecurityProfile:        aks.SecurityProfile{WorkloadIdentity: on, Defender: aks.Defender{SecurityMonitoring: on}},
+		},
+		Registries: []aks.Registry{{Name: "main", ID: "/subscriptions/other/resourceGroups/shared/providers/Microsoft.ContainerRegistry/registries/main"}},
+		Access:     []aks.Access{{Name: "auditors", Scope: "/providers/Microsoft.Management/managementGroups/all", PrincipalID: aks.Var("auditors"), Role: "Reader"}},
+		Maintenance: []aks.Maintenance{{Name: aks.ClusterMaintenance, Properties: aks.MaintenanceProperties{MaintenanceWindow: aks.MaintenanceWindow{
+			Schedule:  aks.Schedule{Weekly: aks.WeeklySchedule{IntervalWeeks: 1, DayOfWeek: "Sunday"}},
+			StartTime: "01:00", UTCOffset: "+01:00", DurationHours: 4,
+		}}}},
+	})
+	c.AddPool(aks.Pool{Name: "system", Mode: aks.System, Count: new(3), VMSize: "Standard_D4s_v5", Subnet: "nodes", PodSubnet: "pods"})
+	c.AddPool(aks.Pool{Name: "apps", Mode: aks.User, Count: new(2), VMSize: "Standard_D4s_v5", Subnet: "nodes", PodSubnet: "pods"})
+	c.AddWorkloadIdentity(aks.WorkloadIdentity{Name: "web", ServiceAccount: "shop/web",
+		Access: []aks.IdentityAccess{{Name: "secrets", Scope: aks.Var("vault_id"), Role: "Key Vault Secrets User"}}})
+	c.Monitor(aks.Monitoring{
+		Workspace:   &aks.Workspace{Properties: map[string]any{"retentionInDays": 60}},
+		ActionGroup: &aks.ActionGroup{Properties: map[string]any{"emailReceivers": []any{map[string]any{"name": "ops", "emailAddress": "ops@example.com"}}}},
+	})
+	log := report.New()
+	if got, want := module(t, block(c, log), log), module(t, azuretest.Block(t, azuretest.Whole), log); got != want {
+		t.Errorf("Go gives\n%s\nand YAML\n%s", got, want)
+	}
+}

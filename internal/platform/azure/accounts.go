@@ -185,7 +185,7 @@ func (x chain) checkPods(a account) {
 		return
 	}
 	_, node := first.Pod()
-	x.log.Warn(code.AKSAccount, node.At("spec", "serviceAccountName"), "the pods of %s %s run as ServiceAccount %s, and get no token for its identity without the label %s", first.Kind, first.Name, a.id(), useLabel).
+	x.log.Warn(code.AKSAccount, node.At("spec", "serviceAccountName"), "%s %s runs as ServiceAccount %s, and gets no token for its identity without the label %s", first.Kind, first.Name, a.id(), useLabel).
 		Note(a.clientID().Pos, "the account gets its client ID here").Hint(`add %s: "true" to the pods' labels`, useLabel)
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/slipway/slipway/diag"
 	"github.com/slipway/slipway/internal/report/code"
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
@@ -163,6 +164,9 @@ func (c *compiler) checkWorkloadIdentity() {
 	severity, lacking := c.lacksIssuer()
 	if !enabled.True() || !lacking {
 		return
+	}
+	if c.adopted() && c.spec.Get("workloadIdentities") == nil {
+		severity = diag.Warning // As in refuse: the cluster runs.
 	}
 	const hint = "set oidcIssuerProfile: {enabled: true}"
 	if issuer := c.properties.Get("oidcIssuerProfile", "enabled"); issuer != nil {

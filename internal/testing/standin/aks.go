@@ -107,7 +107,9 @@ func (a *Azure) putPool(id string, properties Object) string {
 		"count": 1.0, "enableAutoScaling": false, "maxPods": 250.0, "mode": "User", "osDiskSizeGB": 128.0, "osDiskType": "Managed",
 		"osSKU": "Ubuntu", "osType": "Linux", "type": "VirtualMachineScaleSets", "powerState": Object{"code": "Running"},
 	})
-	if properties["scaleSetPriority"] != "Spot" {
+	if properties["scaleSetPriority"] == "Spot" {
+		fill(properties, Object{"scaleSetEvictionPolicy": "Delete", "spotMaxPrice": -1.0})
+	} else {
 		fill(properties, Object{"upgradeSettings": Object{"maxSurge": "10%"}})
 	}
 	// That an empty collection does not read back is a guess.

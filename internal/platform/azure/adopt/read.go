@@ -11,9 +11,9 @@ import (
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
-// nested returns an answer in the API's shape. az aks show moves the properties to the top, and adds the group.
+// nested returns an answer in the API's shape. az aks show moves the properties to the top.
 func nested(answer *tree.Node) *tree.Node {
-	answer = answer.Without("resourceGroup", "apiVersion")
+	answer = answer.Without("apiVersion")
 	if answer.Get("properties") != nil {
 		return answer
 	}
@@ -49,6 +49,8 @@ func (r reader) read(n *tree.Node, t *shape.Type, path string) *tree.Node {
 		field := fieldFor(t, f.Key)
 		name := strings.TrimPrefix(path+"."+f.Key, ".")
 		switch {
+		case field == nil && f.Key == "resourceGroup":
+			// az adds it beside every id.
 		case field == nil && f.Value.Any(saysSomething):
 			r.log.Warn(code.AKSImport, f.Pos, "API version %s does not have %s, so it is left out", r.version, name).
 				Hint("to keep it, add it to the Cluster, with an apiVersion and types that have it")

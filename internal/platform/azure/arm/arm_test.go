@@ -217,6 +217,35 @@ func TestAlertTypesAgreeWithMicrosoftsTypes(t *testing.T) {
 	})
 }
 
+func TestRelatedTypesAgreeWithMicrosoftsTypes(t *testing.T) {
+	related := RelatedTypes()
+	compare := func(ours *shape.Type, provider, version, name string, explained map[string][2]string) {
+		t.Helper()
+		p := readPublished(t, typesFile(t, provider, version))
+		theirs := facts{}.theirs(p, "", p.named(t, "ObjectType", name), "")
+		// The tables hold only what can be written.
+		for path, fact := range maps.Clone(theirs) {
+			if strings.Contains(fact, "read-only") {
+				maps.DeleteFunc(theirs, func(below, _ string) bool {
+					return below == path || strings.HasPrefix(below, path+".") || strings.HasPrefix(below, path+"[")
+				})
+			}
+		}
+		expectDifferences(t, facts{}.ours("", ours, ""), theirs, explained)
+	}
+	compare(related.Maintenance, "microsoft.containerservice", "2025-07-01", "MaintenanceConfigurationProperties", nil)
+	compare(related.Workspace, "microsoft.operationalinsights", "2025-02-01", "WorkspaceProperties", map[string][2]string{
+		".failover":                      {"", "object"},    // All its fields are read-only.
+		".features[]":                    {"", "any"},       // Only the named features are taken, so that a typo shows.
+		".workspaceCapping.dailyQuotaGb": {"number", "int"}, // Bicep has no type for fractions.
+	})
+	compare(related.ActionGroup, "microsoft.insights", "2023-01-01", "ActionGroup", map[string][2]string{
+		// Slipway fills these in.
+		".enabled":        {"bool", "bool required"},
+		".groupShortName": {"string max=12", "string max=12 required"},
+	})
+}
+
 func TestTheReaderAndTheTablesAgree(t *testing.T) {
 	for _, version := range Versions() {
 		data, err := os.ReadFile(typesFile(t, "microsoft.containerservice", version))
