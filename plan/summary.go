@@ -20,8 +20,14 @@ func (a Action) verb() string {
 	return string(a)
 }
 
-// Summary returns the plan in two sentences, which hold no text of the input. A change counts once for each cluster.
-func (p Plan) Summary() string { return p.countChanges() + " " + p.countFindings() }
+// Summary returns the plan in one line, which holds no text of the input. A change counts once for each cluster.
+func (p Plan) Summary() string {
+	text := p.countChanges() + " " + p.countFindings()
+	if len(p.Unchecked) > 0 {
+		text += " " + display.Count(len(p.Unchecked), "part") + " not checked."
+	}
+	return text
+}
 
 func (p Plan) countChanges() string {
 	if len(p.Changes) == 0 {
@@ -108,8 +114,13 @@ func dangerFirst(a, b Change) int {
 
 func (s section) title() string {
 	names := slices.Clone(s.clusters)
-	if names[0] == "" {
-		names[0] = "the plain manifests"
+	for i, name := range names {
+		switch name {
+		case "":
+			names[i] = "the plain manifests"
+		case ".":
+			names[i] = "the current folder"
+		}
 	}
 	return display.Escape("In " + display.Some(names, 12) + ":")
 }

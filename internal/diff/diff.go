@@ -26,7 +26,7 @@ type Revision struct {
 	Fleet *compile.Fleet
 	// Findings are those of its check.
 	Findings diag.List
-	// Label goes before the names of its files, as "HEAD:" does. It may be empty.
+	// Label goes before the names of its files, as "HEAD:" does. An empty one is "base:" where the sides name their files alike.
 	Label string
 }
 
@@ -47,6 +47,9 @@ type run struct {
 func Compare(ctx context.Context, before, after Revision, only string) (plan.Plan, error) {
 	r := &run{ctx: ctx, old: newSide(before), new: newSide(after), log: report.New()}
 	r.old.seenFrom(r.new)
+	if r.old.Label == "" && r.old.dir == "" {
+		r.old.Label = "base:"
+	}
 	r.mask = sync.OnceValue(func() *masker { return newMasker(r.old, r.new) })
 
 	findingsOf := only

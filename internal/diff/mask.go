@@ -137,7 +137,7 @@ func shownValue(n *tree.Node) any {
 	return spelt(n).Value()
 }
 
-// spelt returns a value that JSON can hold, with a word in place of each unknown.
+// spelt returns a value that JSON can hold, with a word in place of each unknown, and without the defaults within it.
 func spelt(n *tree.Node) *tree.Node {
 	switch {
 	case n.Is(tree.Unknown):
@@ -145,7 +145,12 @@ func spelt(n *tree.Node) *tree.Node {
 	case !n.Finite():
 		return tree.NewString(n.Text, n.Pos)
 	}
-	return n.Rewrite(func(_ string, child *tree.Node) *tree.Node { return spelt(child) })
+	return n.Rewrite(func(_ string, child *tree.Node) *tree.Node {
+		if child.Defaulted && !n.Defaulted {
+			return nil
+		}
+		return spelt(child)
+	})
 }
 
 // spot is what the keys above a value say of it.

@@ -38,17 +38,14 @@ func (c *comparison) checkStrategy(s *step, field, strategy string) {
 		return
 	}
 	const hint = "deploy once with %s.rollingUpdate written out in full, so that the next change removes it; or make this change with kubectl patch first"
+	// An explicit null takes the field away in a patch that is made on the client, as Helm 3's is.
+	isRemoved := s.new.Node.Get("spec", field, "rollingUpdate").Is(tree.Null)
 	switch {
 	case s.new.appliesOnServer() && s.new.isRecreated():
 		c.replace(s, "since it cannot be updated")
-	case s.new.is("StatefulSet") || s.new.appliesOnServer():
-		severity := diag.Error
-		// An explicit null takes the field away in a patch that is made on the client.
-		if s.new.Node.Get("spec", field, "rollingUpdate").Is(tree.Null) {
-			severity = diag.Warning
-		}
-		s.refused = severity == diag.Error
-		c.reportAt(severity, code.ChangeRefused, s, changed[0], "%s cannot be updated%s: it keeps the rollingUpdate that the server added, which %s does not allow", s.new, c.where(), strategy).
+	case s.new.is("StatefulSet") && !isRemoved, s.new.appliesOnServer():
+		s.refused = true
+		c.reportAt(diag.Error, code.ChangeRefused, s, changed[0], "%s cannot be updated%s: it keeps the rollingUpdate that the server added, which %s does not allow", s.new, c.where(), strategy).
 			Hint(hint, field)
 	case s.new.owner.isHelm():
 		c.reportAt(diag.Warning, code.ChangeHelmVersion, s, changed[0], "Helm 4 cannot give %s the strategy %s%s: it keeps the rollingUpdate that the server added. Helm 3 can", s.new, strategy, c.where()).

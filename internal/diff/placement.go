@@ -87,7 +87,7 @@ func (c *comparison) changedPools() []poolChange {
 		switch {
 		case p.old == nil || p.old.Incomplete || p.new != nil && p.new.Incomplete:
 		case p.new == nil:
-			changes = append(changes, poolChange{p, p.old.Pos, c.after.block().Pos})
+			changes = append(changes, poolChange{p, p.old.Pos, c.after.poolList()})
 		default:
 			if change, changed := firstChangeOf(p); changed {
 				changes = append(changes, change)
@@ -169,9 +169,7 @@ func (c *comparison) reportStranded(change poolChange, workloads []*item) {
 	}
 	// check knows the doubts, such as a NodePool that may come from elsewhere.
 	severity := diag.Warning
-	if slices.ContainsFunc(c.new.Findings, func(d diag.Diagnostic) bool {
-		return code.Code(d.Code) == code.NoPool && d.Severity == diag.Error && slices.Contains(d.Clusters, c.after.name)
-	}) {
+	if poolErrors(c.new.Findings, c.after.name) > poolErrors(c.old.Findings, c.before.name) {
 		severity = diag.Error
 	}
 	what := "this change to"
@@ -181,6 +179,17 @@ func (c *comparison) reportStranded(change poolChange, workloads []*item) {
 	c.log.Add(severity, code.ChangeNoPool, change.newPos, "after %s %s %s, new pods of %s have nowhere to go in %s", what, change.old.Noun, change.old.Name, namesOf(workloads), report.ThisCluster).
 		Note(c.oldLine(change.oldPos), "it was here").
 		Hint("first change their selectors or tolerations, or add a pool that takes them")
+}
+
+// poolErrors counts the workloads of a cluster that check is sure have no pool.
+func poolErrors(findings diag.List, cluster string) int {
+	count := 0
+	for _, d := range findings {
+		if code.Code(d.Code) == code.NoPool && d.Severity == diag.Error && slices.Contains(d.Clusters, cluster) {
+			count++
+		}
+	}
+	return count
 }
 
 func (c *comparison) checkEvictions(change poolChange, tenants []*item) {

@@ -20,6 +20,16 @@ func (t *target) cloud() pool.Cloud { return t.cluster.Platform.Cloud }
 // block returns the platform's block, as it was written.
 func (t *target) block() *tree.Node { return t.cluster.Written.Get(string(t.cloud())) }
 
+// poolList returns where the pools are listed, or else the platform's block.
+func (t *target) poolList() report.Pos {
+	for _, key := range []string{"pools", "nodeGroups", "nodes"} {
+		if list := t.block().Field(key); list != nil {
+			return list.Pos
+		}
+	}
+	return t.block().Pos
+}
+
 // isPlatformReadable reports whether all of the platform's block could be read.
 func (t *target) isPlatformReadable() bool {
 	if cluster := t.cluster.Platform.AKS; cluster != nil {

@@ -72,6 +72,12 @@ func pick[T any](m *mutator, from ...T) T { return from[m.IntN(len(from))] }
 
 // next returns an object with some changes, and what they were.
 func (m *mutator) next(changes int) (*tree.Node, string) {
+	_, mutated, what := m.nextFrom(changes)
+	return mutated, what
+}
+
+// nextFrom is next, and also returns the object as it was.
+func (m *mutator) nextFrom(changes int) (original, mutated *tree.Node, what string) {
 	// Half of the time every object is as likely, and else a large one is likelier.
 	// So both small kinds and the corners of large ones are tried.
 	sites := pick(m, m.objects...)
@@ -79,6 +85,7 @@ func (m *mutator) next(changes int) (*tree.Node, string) {
 	for bySize && m.IntN(200) > len(sites) {
 		sites = pick(m, m.objects...)
 	}
+	original = sites[0].root
 	var done []string
 	for len(done) < changes {
 		s := pick(m, sites...)
@@ -88,7 +95,7 @@ func (m *mutator) next(changes int) (*tree.Node, string) {
 			done = append(done, s.root.Get("kind").Str()+s.path+": "+what)
 		}
 	}
-	return sites[0].root, strings.Join(done, "; ")
+	return original, sites[0].root, strings.Join(done, "; ")
 }
 
 // clone makes every node a new one, as the parser would have.

@@ -48,12 +48,17 @@ func startServer(t *testing.T, flags ...string) *server {
 
 func (s *server) do(t *testing.T, method, path string, body []byte) (int, []byte) {
 	t.Helper()
+	return s.send(t, method, path, "application/json", body)
+}
+
+func (s *server) send(t *testing.T, method, path, contentType string, body []byte) (int, []byte) {
+	t.Helper()
 	request, err := http.NewRequest(method, s.Server+path, bytes.NewReader(body))
 	if err != nil {
 		t.Fatal(err)
 	}
 	request.Header.Set("Authorization", "Bearer "+s.Token)
-	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Content-Type", contentType)
 	response, err := s.client.Do(request)
 	if errors.Is(err, io.EOF) {
 		// Its handler panics on a few objects, such as an indexed Job with a successPolicy and no completions.

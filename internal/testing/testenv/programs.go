@@ -24,8 +24,11 @@ func Root() string {
 func Program(t testing.TB, name string) string {
 	t.Helper()
 	path := filepath.Join(Root(), ".tools", "main", "bin", name)
-	if name == "helm3" {
+	switch name {
+	case "helm3":
 		path = filepath.Join(Root(), ".tools", "helm3", "bin", "helm")
+	case "actionlint", "nvim":
+		path = filepath.Join(Root(), ".tools", name, "bin", name)
 	}
 	if other := os.Getenv("SLIPWAY_TEST_APISERVER"); name == "kube-apiserver" && other != "" {
 		return other
