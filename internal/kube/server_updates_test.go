@@ -34,6 +34,8 @@ func TestUpdatesAgainstServer(t *testing.T) {
 		beside += "---\n" + string(n.JSON())
 	}
 	valid := slices.Concat(load(t, "testdata/valid/*.yaml"), load(t, "testdata/updates.yaml"))
+	// A hook is made anew, and not updated.
+	valid = slices.DeleteFunc(valid, func(n *tree.Node) bool { return n.Get("metadata", "annotations", "helm.sh/hook") != nil })
 	requireEveryKind(t, valid)
 
 	m := newMutator(*seed, valid)

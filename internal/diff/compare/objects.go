@@ -3,6 +3,7 @@ package compare
 import (
 	"encoding/base64"
 	"reflect"
+	"slices"
 
 	"github.com/slipway/slipway/internal/kube"
 	"github.com/slipway/slipway/internal/syntax/tree"
@@ -14,11 +15,16 @@ func Objects(before, after *kube.Object, schema *tree.Node) []Difference {
 	if after.Typed != nil {
 		goType = reflect.TypeOf(after.Typed).Elem()
 	}
-	found := Typed(content(before), content(after), goType)
+	found := slices.DeleteFunc(Typed(content(before), content(after), goType), isDerived)
 	if len(found) == 0 || schema == nil {
 		return found
 	}
 	return Trees(withDefaults(content(before), schema), withDefaults(content(after), schema))
+}
+
+// isDerived reports whether only a default differs, as imagePullPolicy does with an image's tag. A patch leaves that as it was.
+func isDerived(d Difference) bool {
+	return (d.Old == nil || d.Old.Defaulted) && (d.New == nil || d.New.Defaulted)
 }
 
 // content returns what an update can change.

@@ -13,7 +13,11 @@ func (c *checker) sealedData() {
 		return
 	}
 	const hint = "give it a new name, such as one with a version, and point its users at that"
-	c.refuse(slices.Concat(c.at("data"), c.at("binaryData")), "it is immutable, so its data cannot be changed", hint)
+	// No patch removes a key that the server has copied from stringData.
+	data := slices.DeleteFunc(c.at("data"), func(d compare.Difference) bool {
+		return d.New == nil && c.before("stringData").Get(d.Path.Last()) != nil && c.before("data").Get(d.Path.Last()) == nil
+	})
+	c.refuse(slices.Concat(data, c.at("binaryData")), "it is immutable, so its data cannot be changed", hint)
 	c.refuse(c.at("immutable"), "immutable cannot be turned off", hint)
 }
 

@@ -44,6 +44,9 @@ func ClassOf(claim *kube.Object) *tree.Node {
 // claim takes the claim to be bound, to a volume of the size that it asked for.
 func (c *checker) claim() {
 	rest := except(c.at("spec"), "spec.resources.requests.storage", "spec.storageClassName", "spec.volumeName", "spec.volumeAttributesClassName")
+	if compare.Equal(sourceOf(c.Old), sourceOf(c.New)) {
+		rest = except(rest, "spec.dataSource", "spec.dataSourceRef")
+	}
 	if len(rest) > 0 {
 		c.refuse(rest, rest[0].Path[:2].String()+" cannot be changed", newClaim)
 	}
@@ -55,6 +58,20 @@ func (c *checker) claim() {
 	}
 	c.claimClass()
 	c.claimSize()
+}
+
+// sourceOf returns what a claim is filled from, or nil. The server copies one field to the other, and drops a dataSource of any other kind.
+func sourceOf(claim *kube.Object) *tree.Node {
+	spec := claim.Defaulted.Get("spec")
+	if spec.Get("dataSourceRef").IsSet() {
+		return spec.Get("dataSourceRef")
+	}
+	source := spec.Get("dataSource")
+	kind := source.Get("apiGroup").Str() + "/" + source.Get("kind").Str()
+	if kind != "/PersistentVolumeClaim" && kind != "snapshot.storage.k8s.io/VolumeSnapshot" {
+		return nil
+	}
+	return source
 }
 
 func (c *checker) claimClass() {

@@ -109,7 +109,7 @@ func Check(in Input) []Refusal {
 	if in.Old.Typed == nil || in.New.Typed == nil {
 		return nil
 	}
-	c := &checker{Input: in}
+	c := &checker{Input: in.withoutDropped()}
 	for _, field := range fixedFields(in.New.Kind) {
 		c.fix(field, safeWay(in.New.Kind, field))
 	}
@@ -131,7 +131,7 @@ func Check(in Input) []Refusal {
 	case "CustomResourceDefinition":
 		c.storedVersion()
 	case "Node":
-		c.fixOnceSet("spec.podCIDR", "spec.podCIDRs", "spec.providerID")
+		c.fixOnceSet("spec.podCIDR", "spec.providerID")
 		c.fix("spec.externalID", recreate)
 	case "ServiceCIDR":
 		c.serviceRanges()
