@@ -37,6 +37,11 @@ func content(o *kube.Object) *tree.Node {
 	if o.Kind == "Secret" && o.Typed != nil {
 		return n.Without("stringData").Set("data", SecretData(o))
 	}
+	if claims := n.Get("spec", "volumeClaimTemplates"); claims.Is(tree.List) && o.Typed != nil {
+		// The server writes these two itself.
+		claims = claims.Rewrite(func(_ string, claim *tree.Node) *tree.Node { return claim.Without("apiVersion", "kind") })
+		n.Set("spec", n.Get("spec").Copy().Set("volumeClaimTemplates", claims))
+	}
 	return n
 }
 

@@ -42,9 +42,7 @@ func (u *upgrade) run(written fleettest.Files) {
 	p := difftest.Plan(u.T, before, after)
 	u.expectPlan(p)
 
-	if out, err := u.sync(before); err != nil {
-		u.Fatalf("the base: %v\n%s", err, out)
-	}
+	u.expectSync(before, "", "")
 	for _, args := range u.lines("between") {
 		u.cluster.Kubectl(u.T, "", append(strings.Fields(args), "-n", u.namespace)...)
 	}
@@ -53,15 +51,21 @@ func (u *upgrade) run(written fleettest.Files) {
 		uids = append(uids, u.uid(change))
 	}
 
-	out, err := u.sync(after)
-	failures := slices.Concat(u.lines("fails"), u.lines(u.helm+" fails"))
-	if len(failures) > 0 && (err == nil || !strings.Contains(out, failures[0])) || len(failures) == 0 && err != nil {
-		u.Fatalf("the deploy gives %v, and should fail with %q:\n%s", err, failures, out)
-	}
-	if err == nil {
+	failure := strings.Join(u.lines("fails"), "")
+	u.expectSync(after, "", failure)
+	if failure == "" {
 		u.expectActions(p.Changes, uids)
 	}
-	for _, line := range slices.Concat(u.lines("then"), u.lines(u.helm+" then")) {
+	for _, flags := range u.lines("fails with") {
+		u.expectSync(after, flags, failure)
+	}
+	for _, flags := range u.lines("passes with") {
+		u.expectSync(after, flags, "")
+	}
+	for _, release := range u.lines("uninstall") {
+		testenv.Output(u.T, testenv.Command(u.T, u.cluster.Kubeconfig, u.helm, "uninstall", release, "-n", u.namespace))
+	}
+	for _, line := range u.lines("then") {
 		query, want, _ := strings.Cut(line, " =")
 		object, path, _ := strings.Cut(query, " ")
 		got := u.cluster.Kubectl(u.T, "", "get", object, "-n", u.namespace, "--ignore-not-found", "-o", "jsonpath={"+path+"}")
@@ -86,11 +90,11 @@ func (u *upgrade) fleet(written fleettest.Files) fleettest.Files {
 	return files
 }
 
-// lines returns the rest of each line of the script that has a label.
+// lines returns the rest of each line of the script that has a label, for every Helm or for this one.
 func (u *upgrade) lines(label string) []string {
 	var found []string
 	for line := range strings.Lines(u.script) {
-		if rest, has := strings.CutPrefix(line, label+": "); has {
+		if rest, has := strings.CutPrefix(strings.TrimPrefix(line, u.helm+" "), label+": "); has {
 			found = append(found, strings.TrimSpace(rest))
 		}
 	}
@@ -108,12 +112,15 @@ func (u *upgrade) expectPlan(p plan.Plan) {
 	fleettest.Expect(u.T, "the plan, with\n"+fleettest.Brief(p.Diagnostics), strings.Join(got, ", "), strings.Join(u.lines("plan"), ""))
 }
 
-func (u *upgrade) sync(files fleettest.Files) (string, error) {
+// expectSync deploys the files. It must fail with a message that holds failure or, if that is empty, pass.
+func (u *upgrade) expectSync(files fleettest.Files, flags, failure string) {
 	dist := build(u.T, load(u.T, testenv.WriteFiles(u.T, files)))
 	helmfile := filepath.Join(dist, "clusters", "c", "helmfile.yaml")
-	cmd := testenv.Command(u.T, u.cluster.Kubeconfig, "helmfile", "-f", helmfile, "--helm-binary", testenv.Program(u.T, u.helm), "sync", "--skip-deps")
+	cmd := testenv.Command(u.T, u.cluster.Kubeconfig, "helmfile", "-f", helmfile, "--helm-binary", testenv.Program(u.T, u.helm), "sync", "--skip-deps", "--sync-args", flags)
 	out, err := cmd.CombinedOutput()
-	return string(out), err
+	if (err == nil) != (failure == "") || !strings.Contains(string(out), failure) {
+		u.Fatalf("the deploy with %q gives %v, and its failure should be %q:\n%s", flags, err, failure, out)
+	}
 }
 
 // uid returns that of the live object, or "" if it is gone or going. No controller finishes a deletion here.
