@@ -14,6 +14,7 @@ import (
 // This file is about updates that are sent as patches: what the server added to the live object stays in it.
 
 func (c *comparison) checkPatch(s *step) {
+	c.checkServiceAccount(s)
 	switch {
 	case s.new.isSentWhole():
 	case s.new.is("StatefulSet"):
@@ -28,6 +29,17 @@ func (c *comparison) checkPatch(s *step) {
 				Hint("add a Service under a new name, or delete this one before you deploy")
 		}
 	}
+}
+
+// checkServiceAccount reports a serviceAccountName that is dropped, and that the server then copies back.
+func (c *comparison) checkServiceAccount(s *step) {
+	i := slices.IndexFunc(s.differences, update.KeepsServiceAccount)
+	if i < 0 || s.new.Custom || s.differences[i].Old.Str() == "default" {
+		return
+	}
+	d := s.differences[i]
+	c.reportAt(diag.Warning, code.ChangeNotApplied, s, d, "%s keeps its ServiceAccount%s: the server restores a serviceAccountName that is left out", s.new, c.where()).
+		Hint("set serviceAccountName: default")
 }
 
 // checkStrategy reports a strategy that the defaulted rollingUpdate of the live object contradicts.

@@ -139,7 +139,7 @@ func (s *server) settle(t *testing.T, path string, n *tree.Node) {
 			t.Fatalf("the claim cannot be bound: %s", answer)
 		}
 	case "CustomResourceDefinition":
-		s.await(t, path, func(_ int, answer []byte) bool { return strings.Contains(string(answer), `"type":"Established"`) })
+		s.await(t, path, func(_ int, answer []byte) bool { return strings.Contains(string(answer), "InitialNamesAccepted") })
 	}
 }
 

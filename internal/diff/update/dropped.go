@@ -11,7 +11,7 @@ import (
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
-// withoutDropped leaves out the fields that the server drops before it compares, since their features are off.
+// withoutDropped leaves out what never reaches the server's comparison, such as the fields whose features are off.
 func (in Input) withoutDropped() Input {
 	before := asStored(in.Old, in.Kubernetes)
 	after := asStored(in.New, in.Kubernetes)
@@ -20,7 +20,14 @@ func (in Input) withoutDropped() Input {
 		in.New = after
 		in.Differences = compare.Objects(before, after, nil)
 	}
+	in.Differences = slices.DeleteFunc(slices.Clone(in.Differences), KeepsServiceAccount)
 	return in
+}
+
+// KeepsServiceAccount reports whether a difference drops serviceAccountName. The server has copied it to
+// the older field serviceAccount, which no patch touches, and copies it back.
+func KeepsServiceAccount(d compare.Difference) bool {
+	return d.New == nil && d.Path.Last() == "serviceAccountName" && len(d.Path) > 1 && d.Path[len(d.Path)-2].Key == "spec"
 }
 
 func asStored(o *kube.Object, minor version.Minor) *kube.Object {
