@@ -14,8 +14,7 @@ import (
 
 // This file gives a cluster and its pools one spelling, so that only real changes differ.
 
-// readBody sets the body to all that is sent for the cluster, but for its pools. The API version is no part of that:
-// the provider sends nothing for a new one.
+// readBody sets the body to all that is sent for the cluster, but for its pools.
 func (r *revision) readBody() {
 	body := merged(r.Body.Plain, r.Body.Secret).Copy()
 	body.Pos = r.spec.Pos
@@ -23,6 +22,7 @@ func (r *revision) readBody() {
 	body.Set("name", r.Name).Set("tags", r.Tags).Set("identity", r.identity())
 	body.Set("location", respelt(r.Location, regionName))
 	body.Set("resourceGroup", r.group)
+	body.Set("apiVersion", tree.NewString(r.Schema.Version, r.spec.At("apiVersion")))
 	r.body = withoutEmpty(r.replaced.Spell(body))
 	r.defaults = defaults.OfCluster(r.body, "MC_"+r.groupName()+"_"+r.Name.Str()+"_"+regionName(r.Location.Str()))
 	// AKS Automatic has defaults of its own.
