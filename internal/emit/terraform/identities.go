@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -124,10 +125,7 @@ func (w *writer) clusterPrincipal() principal {
 		SetString("type", arm.IdentityType).
 		Set("resource_id", id).
 		Set("response_export_values", texts("properties.principalId"))))
-	existing.who = id
-	if id.Is(tree.String) {
-		existing.who = tree.NewString(strings.ToLower(id.Text), id.Pos)
-	}
+	existing.who = lowered(id)
 	return existing
 }
 
@@ -170,14 +168,28 @@ func (w *writer) addGrants() {
 		to := principal{objectID: g.Principal, key: w.lowerCase(g.Principal), kind: g.PrincipalType, who: g.Principal}
 		w.addGrant("grant_"+addressOf(g.Name), g, to, clusterAddress)
 	}
-	nodes := managedPrincipal(fact(clusterAddress, azure.FactKubeletObjectID), "${lower("+clusterAddress+".id)}/kubelet", clusterID())
-	if w.KubeletObjectID != nil {
-		nodes.objectID = w.KubeletObjectID
-		nodes.who = w.KubeletObjectID
-	}
 	for _, g := range w.Registries {
-		w.addGrant("registry_"+addressOf(g.Name), g, nodes)
+		w.addGrant("registry_"+addressOf(g.Name), g, w.kubeletPrincipal())
 	}
+}
+
+// kubeletPrincipal returns the nodes' identity: the user's own, or the one that AKS makes with the cluster.
+func (w *writer) kubeletPrincipal() principal {
+	nodes := managedPrincipal(fact(clusterAddress, azure.FactKubeletObjectID), "${lower("+clusterAddress+".id)}/kubelet", clusterID())
+	if own := cmp.Or(w.KubeletID, w.KubeletObjectID); own != nil {
+		nodes.key = w.lowerCase(own)
+		nodes.who = lowered(own)
+	}
+	nodes.objectID = cmp.Or(w.KubeletObjectID, nodes.objectID)
+	return nodes
+}
+
+// lowered returns a string in lower case, and any other value as it is.
+func lowered(n *tree.Node) *tree.Node {
+	if !n.Is(tree.String) {
+		return n
+	}
+	return tree.NewString(strings.ToLower(n.Text), n.Pos)
 }
 
 func (w *writer) addWorkloadIdentities() {

@@ -104,7 +104,8 @@ func (n network) checkOutboundProfiles() {
 	}
 }
 
-// checkOutboundSources follows configure-load-balancer-standard.md, which allows one kind of address at a time.
+// checkOutboundSources only warns. configure-load-balancer-standard.md allows one kind of address at a time, and Azure has refused
+// two (Azure/azure-cli#20693). But the max test of Microsoft's module in Azure/bicep-registry-modules deploys two.
 func (n network) checkOutboundSources() {
 	profile := n.profile.Get("loadBalancerProfile")
 	var first *tree.Field
@@ -115,7 +116,7 @@ func (n network) checkOutboundSources() {
 		case first == nil:
 			first = profile.Field(path[0])
 		default:
-			n.clash(code.AKSOutbound, source, first.Value, "the load balancer cannot have both %s and %s", first.Key, path[0]).Hint("keep one of the two")
+			n.log.Warn(code.AKSOutbound, source.Pos, "Azure may refuse a load balancer with both %s and %s", first.Key, path[0]).Hint("keep one of the two")
 		}
 	}
 	// configure-dual-stack.md

@@ -46,11 +46,11 @@ type Resources struct {
 	ClusterGrants                ClusterGrants
 	// ScopedAccess are the entries of access that have a scope.
 	ScopedAccess []Grant
-	// Registries are roles for the nodes' identity. KubeletObjectID is that identity's, or nil if Azure chooses it.
-	Registries         []Grant
-	KubeletObjectID    *tree.Node
-	WorkloadIdentities []WorkloadIdentity
-	Maintenance        []Maintenance
+	// Registries are roles for the nodes' identity. KubeletID and KubeletObjectID are that identity's, where the block gives them.
+	Registries                 []Grant
+	KubeletID, KubeletObjectID *tree.Node
+	WorkloadIdentities         []WorkloadIdentity
+	Maintenance                []Maintenance
 	// Outputs are the values that a release may ask for.
 	Outputs []Output
 }
@@ -96,6 +96,7 @@ func (c *Cluster) Resources() Resources {
 		ClusterGrants:      c.clusterGrants(),
 		ScopedAccess:       c.scopedAccess,
 		Registries:         c.registries,
+		KubeletID:          c.kubeletIdentity().Get("resourceId"),
 		KubeletObjectID:    c.kubeletIdentity().Get("objectId"),
 		WorkloadIdentities: c.identities,
 		Maintenance:        c.maintenance,

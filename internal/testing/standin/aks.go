@@ -2,6 +2,7 @@ package standin
 
 import (
 	"fmt"
+	"path"
 	"strings"
 )
 
@@ -80,6 +81,9 @@ func (a *Azure) fillCluster(id string, sent Object) {
 		"fqdn":              parts[8] + ".example.invalid",
 		"identityProfile":   Object{"kubeletidentity": kubelet},
 	})
+	// An identity of the user's own has the same object ID in every cluster.
+	own := child(child(properties, "identityProfile"), "kubeletidentity")
+	fill(own, Object{"objectId": "object-of-" + path.Base(textAt(own, "resourceId"))})
 	properties["currentKubernetesVersion"] = textAt(properties, "kubernetesVersion") + ".5"
 	fill(child(properties, "networkProfile"), Object{"loadBalancerSku": "standard", "outboundType": "loadBalancer", "serviceCidr": "10.0.0.0/16", "dnsServiceIP": "10.0.0.10"})
 	if At(properties, "oidcIssuerProfile", "enabled") == true {

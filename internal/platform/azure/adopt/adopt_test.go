@@ -45,8 +45,7 @@ func TestTheOutputOfAz(t *testing.T) {
 		t.Fatal(err)
 	}
 	got, found := importText(t, string(answer))
-	const leftOut = "API version 2025-07-01 does not have properties.agentPoolProfiles.securityProfile.sshAccess, so it is left out"
-	if len(found) != 1 || found[0].Message != leftOut {
+	if len(found) > 0 {
 		t.Errorf("got %s", found)
 	}
 	const path = "testdata/az-aks-show.yaml"
@@ -88,6 +87,12 @@ func TestWhatTheClusterSays(t *testing.T) {
 		{properties: `"kubernetesVersion": "1.33", "oidcIssuerProfile": {"enabled": false}`, lacks: "oidcIssuerProfile"},
 		{properties: `"kubernetesVersion": "1.34", "oidcIssuerProfile": {"enabled": false}`, has: "enabled: false\n"},
 		{properties: `"networkProfile": {"serviceCidr": "10.0.0.0/16", "dnsServiceIP": "10.0.0.53"}`, has: "serviceCidr: 10.0.0.0/16\n"},
+		{properties: `"networkProfile": {"networkPlugin": "none", "podCidr": "10.244.0.0/16"}`, has: "podCidr: 10.244.0.0/16\n"},
+		{properties: `"storageProfile": {"diskCsiDriver": {"enabled": true, "version": "v1"}}`, lacks: "storageProfile"},
+		{
+			properties: `"networkProfile": {"podLinkLocalAccess": "None"}`, lacks: "networkProfile",
+			warning: "API version 2025-07-01 does not have properties.networkProfile.podLinkLocalAccess, so it is left out",
+		},
 		{properties: `"enableRBAC": false`, has: "enableRBAC: false\n"},
 		{
 			properties: `"httpProxyConfig": {"httpProxy": "http://me:Example-Only@proxy.example.com"}`, has: "httpProxy: !var http_proxy\n", lacks: "Example-Only",

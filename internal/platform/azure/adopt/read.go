@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/slipway/slipway/internal/platform/azure/arm"
+	"github.com/slipway/slipway/internal/platform/azure/defaults"
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/report/code"
 	"github.com/slipway/slipway/internal/syntax/shape"
@@ -48,9 +49,13 @@ func (r reader) read(n *tree.Node, t *shape.Type, path string) *tree.Node {
 	for _, f := range n.Fields {
 		field := fieldFor(t, f.Key)
 		name := strings.TrimPrefix(path+"."+f.Key, ".")
+		if field != nil {
+			name = strings.TrimPrefix(path+"."+field.Name, ".")
+		}
 		switch {
 		case field == nil && f.Key == "resourceGroup":
 			// az adds it beside every id.
+		case field == nil && defaults.OfNewerVersions().Has(strings.TrimPrefix(name, "properties."), f.Value):
 		case field == nil && f.Value.Any(saysSomething):
 			r.log.Warn(code.AKSImport, f.Pos, "API version %s does not have %s, so it is left out", r.version, name).
 				Hint("to keep it, add it to the Cluster, with an apiVersion and types that have it")

@@ -46,6 +46,14 @@ func OfCluster(body *tree.Node, nodeGroup string) Table {
 	return d
 }
 
+// OfNewerVersions returns the defaults of settings that only newer or preview versions of the API have. Azure's answers spell them out.
+func OfNewerVersions() Table {
+	d := Table{}
+	d.add("", `networkProfile.podLinkLocalAccess=IMDS storageProfile.diskCSIDriver.version=v1`)
+	d.add(PoolPath, `securityProfile.sshAccess=LocalUser upgradeStrategy=Rolling`)
+	return d
+}
+
 // OfAround returns the defaults of the subnets, the workspace and the maintenance windows. No two of them share a path.
 func OfAround() Table {
 	d := Table{}
@@ -86,7 +94,7 @@ func clusterDefaults() Table {
 	d.add("securityProfile.", `workloadIdentity.enabled=false imageCleaner.enabled=false azureKeyVaultKms.enabled=false defender.securityMonitoring.enabled=false`)
 	d.add("storageProfile.", `diskCSIDriver.enabled=true fileCSIDriver.enabled=true snapshotController.enabled=true blobCSIDriver.enabled=false`)
 	d.add("networkProfile.", `networkPolicy=none networkDataplane=azure loadBalancerSku=standard outboundType=loadBalancer ipFamilies=IPv4
-		podCidr=10.244.0.0/16 advancedNetworking.enabled=false staticEgressGatewayProfile.enabled=false natGatewayProfile.idleTimeoutInMinutes=4`)
+		advancedNetworking.enabled=false staticEgressGatewayProfile.enabled=false natGatewayProfile.idleTimeoutInMinutes=4`)
 	d.add("networkProfile.loadBalancerProfile.", `managedOutboundIPs.count=1 allocatedOutboundPorts=0 idleTimeoutInMinutes=30
 		backendPoolType=NodeIPConfiguration enableMultipleStandardLoadBalancers=false`)
 	d.add("autoScalerProfile.", `balance-similar-node-groups=false daemonset-eviction-for-empty-nodes=false daemonset-eviction-for-occupied-nodes=true
@@ -113,10 +121,13 @@ func (d Table) addDependent(properties *tree.Node, nodeGroup string) {
 	if target, known := version.Parse(properties.Get("kubernetesVersion").Str()); known && target.Minor < 34 {
 		d["oidcIssuerProfile.enabled"] = "false"
 	}
-	d[PoolPath+"maxPods"] = maxPods(properties)
+	if pods := maxPods(properties); pods != "" {
+		d[PoolPath+"maxPods"] = pods
+		d["networkProfile.podCidr"] = "10.244.0.0/16"
+	}
 }
 
-// maxPods follows concepts-network-ip-address-planning.md. It is "" without overlay or kubenet, where it depends on the pool.
+// maxPods follows concepts-network-ip-address-planning.md. It is "" without overlay or kubenet, where it depends on the pool, and there is no default pod range.
 func maxPods(properties *tree.Node) string {
 	plugin := properties.Get("networkProfile", "networkPlugin")
 	mode := properties.Get("networkProfile", "networkPluginMode")
