@@ -5,11 +5,13 @@ import (
 	"slices"
 
 	"github.com/slipway/slipway/internal/diff/compare"
+	"github.com/slipway/slipway/internal/diff/verdict"
 	"github.com/slipway/slipway/internal/emit/terraform"
 	"github.com/slipway/slipway/internal/platform/azure"
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/report/code"
 	"github.com/slipway/slipway/internal/syntax/tree"
+	"github.com/slipway/slipway/plan"
 )
 
 // This file has the findings about the virtual network of a cluster that stays.
@@ -89,14 +91,15 @@ func (c *comparison) checkNewNetwork() {
 	}
 }
 
-// staysInUse reports whether the API server or a pool is in a subnet both before and after.
+// staysInUse reports whether the API server or a pool is in a subnet all through the apply.
 func (c *comparison) staysInUse(s azure.Subnet) bool {
 	if uses(c.old.spec.Get("properties", "apiServerAccessProfile"), s) {
 		return true
 	}
 	return slices.ContainsFunc(c.old.Pools, func(before azure.Pool) bool {
 		stays := func(after azure.Pool) bool { return after.Name == before.Name && uses(after.Properties.Plain, s) }
-		return uses(before.Properties.Plain, s) && slices.ContainsFunc(c.new.Pools, stays)
+		replaces := func(change verdict.Change) bool { return change.Action == plan.Replace && change.Name == before.Name }
+		return uses(before.Properties.Plain, s) && slices.ContainsFunc(c.new.Pools, stays) && !slices.ContainsFunc(c.Changes, replaces)
 	})
 }
 

@@ -168,3 +168,21 @@ func TestCheckFleet(t *testing.T) {
 		t.Errorf("got\n%s", got)
 	}
 }
+
+func TestTwoClustersCreateOneResource(t *testing.T) {
+	const shared = `resourceGroup: null
+resourceGroupId: /subscriptions/s/resourceGroups/shared
+monitoring: {workspace: {name: logs}, actionGroup: {}}
+access: [{name: audit, scope: /subscriptions/s, role: Reader, principalId: 11111111-0000-0000-0000-000000000000}]`
+	var clusters []*azure.Cluster
+	for _, name := range []string{"a", "b"} {
+		clusters = append(clusters, azure.Compile(azure.Input{Name: name, Spec: azuretest.Block(t, shared)}, report.New()))
+	}
+	log := report.New()
+	azure.CheckFleet(clusters, log)
+	want := "case:3:32: warning[aks/shared-resource]: the workspace logs is created by cluster a, and also by cluster b\n" +
+		"case:4:31: warning[aks/shared-resource]: the role assignment audit is created by cluster a, and also by cluster b"
+	if got := log.Diagnostics(report.Options{}).String(); got != want {
+		t.Errorf("got\n%s", got)
+	}
+}

@@ -11,7 +11,7 @@ import (
 )
 
 // maxIdentityName leaves room for the cluster's name within Azure's 128 characters.
-const maxIdentityName = 60
+const maxIdentityName = 55
 
 // WorkloadIdentity is a managed identity that the pods of one ServiceAccount may act as.
 type WorkloadIdentity struct {

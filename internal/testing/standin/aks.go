@@ -1,6 +1,7 @@
 package standin
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"strings"
@@ -87,7 +88,8 @@ func (a *Azure) fillCluster(id string, sent Object) {
 	properties["currentKubernetesVersion"] = textAt(properties, "kubernetesVersion") + ".5"
 	fill(child(properties, "networkProfile"), Object{"loadBalancerSku": "standard", "outboundType": "loadBalancer", "serviceCidr": "10.0.0.0/16", "dnsServiceIP": "10.0.0.10"})
 	if At(properties, "oidcIssuerProfile", "enabled") == true {
-		child(properties, "oidcIssuerProfile")["issuerURL"] = "https://issuer.example.invalid/" + textAt(properties, "identityProfile", "kubeletidentity", "objectId")
+		issuer := cmp.Or(textAt(old, "properties", "oidcIssuerProfile", "issuerURL"), "https://issuer.example.invalid/"+a.newGUID())
+		child(properties, "oidcIssuerProfile")["issuerURL"] = issuer
 	}
 	if At(sent, "identity", "type") == "SystemAssigned" {
 		fill(child(sent, "identity"), Object{"principalId": At(old, "identity", "principalId")})
