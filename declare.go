@@ -56,7 +56,9 @@ type Provides struct {
 	DefaultStorageClass string   `json:"defaultStorageClass,omitempty"`
 	IngressClasses      []string `json:"ingressClasses,omitempty"`
 	// NodeLabels are keys that something adds to nodes. A * stands for any text.
-	NodeLabels []string `json:"nodeLabels,omitempty"`
+	NodeLabels      []string `json:"nodeLabels,omitempty"`
+	Namespaces      []string `json:"namespaces,omitempty"`
+	PriorityClasses []string `json:"priorityClasses,omitempty"`
 	// Objects are Kind/name or Kind/namespace/name.
 	Objects []string `json:"objects,omitempty"`
 }

@@ -10,6 +10,8 @@ type Grid struct {
 	Cluster   string     `json:"cluster"`
 	Pools     []string   `json:"pools"`
 	Workloads []Workload `json:"workloads"`
+	// Usage has the pools whose machines are of a known size.
+	Usage []PoolUsage `json:"usage,omitempty"`
 }
 
 // Workload is an object that makes pods.
@@ -52,7 +54,7 @@ func (r *Result) Fit() []Grid {
 
 func gridOf(name string, layers *fit.Cluster) Grid {
 	verdicts := map[fit.Verdict]Verdict{fit.Yes: Fits, fit.Maybe: MayFit, fit.No: DoesNotFit}
-	grid := Grid{Cluster: name, Pools: []string{}, Workloads: []Workload{}}
+	grid := Grid{Cluster: name, Pools: []string{}, Workloads: []Workload{}, Usage: usageIn(fit.Survey(layers))}
 	pools, rows := fit.Grid(layers)
 	for _, p := range pools {
 		grid.Pools = append(grid.Pools, p.Name)

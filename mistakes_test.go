@@ -106,7 +106,7 @@ func expand(input string) string {
 		"release":   "--- {apiVersion: slipway/v1, kind: Cluster, metadata: {name: prod}, spec: {eks: {nodeGroups: [{name: general}]}, releases: [{chart: app, TEXT}]}}",
 		"data":      "--- {apiVersion: v1, kind: ConfigMap, metadata: {name: web}, data: {TEXT}}",
 		"service":   "--- {apiVersion: v1, kind: Service, metadata: {name: web}, spec: {TEXT}}",
-		"claim":     "--- {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {resources: {requests: {storage: 1Gi}}, TEXT}}",
+		"claim":     "--- {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {resources: {requests: {storage: 4Gi}}, TEXT}}",
 		"pod":       pod("Deployment", "containers: [{name: app, image: app}], TEXT"),
 		"daemon":    pod("DaemonSet", "containers: [{name: app, image: app}], TEXT"),
 		"container": pod("Deployment", "containers: [{name: app, image: app, TEXT}]"),

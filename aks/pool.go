@@ -8,6 +8,8 @@ type Pool struct {
 	Profile string   `json:"profile,omitempty"`
 	Mode    PoolMode `json:"mode,omitempty"`
 	VMSize  string   `json:"vmSize,omitempty"`
+	// Allocatable is what each node has for pods. It overrides what follows from VMSize, and is not sent to Azure.
+	Allocatable map[string]string `json:"allocatable,omitempty"`
 	// Type is "VirtualMachineScaleSets" or "VirtualMachines".
 	Type string `json:"type,omitempty"`
 

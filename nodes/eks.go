@@ -17,7 +17,30 @@ type NodeGroup struct {
 	Profile string            `json:"profile,omitempty" doc:"The name of a NodeProfile. The group's own entries win."`
 	Labels  map[string]string `json:"labels,omitempty" doc:"Node labels. A key without a / gets the cluster's labelPrefix."`
 	Taints  []Taint           `json:"taints,omitempty" doc:"Node taints."`
+
+	// InstanceTypes are those that its nodes may have, such as "m6i.xlarge".
+	InstanceTypes []string `json:"instanceTypes,omitempty" doc:"The EC2 instance types that its nodes may have, such as m6i.xlarge."`
+	// MinSize and MaxSize bound the number of its nodes. A MaxSize of 0 is not known.
+	MinSize int `json:"minSize,omitempty" shape:"min=0,max=100000" doc:"The fewest nodes that it has."`
+	MaxSize int `json:"maxSize,omitempty" shape:"min=1,max=100000" doc:"The most nodes that it has. Without it, any number may run."`
+	// Zones are those of its subnets, such as "eu-west-1a".
+	Zones        []string     `json:"zones,omitempty" doc:"The availability zones of its subnets, such as eu-west-1a."`
+	CapacityType CapacityType `json:"capacityType,omitempty" shape:"enum=ON_DEMAND|SPOT|CAPACITY_BLOCK" doc:"How its machines are paid for."`
+	// AMIType is as in AWS's API, such as "AL2023_x86_64_STANDARD".
+	AMIType string `json:"amiType,omitempty" doc:"Its image, such as AL2023_x86_64_STANDARD. It gives the nodes' system and architecture."`
+	// Allocatable overrides what follows from InstanceTypes.
+	Allocatable map[string]string `json:"allocatable,omitempty" doc:"What each node has for pods, as in its status. It overrides what follows from instanceTypes."`
 }
+
+// CapacityType says how the machines of a node group are paid for.
+type CapacityType string
+
+// The capacity types.
+const (
+	OnDemand      CapacityType = "ON_DEMAND"
+	Spot          CapacityType = "SPOT"
+	CapacityBlock CapacityType = "CAPACITY_BLOCK"
+)
 
 // AutoMode describes EKS Auto Mode.
 type AutoMode struct {

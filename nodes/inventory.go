@@ -85,7 +85,7 @@ func (n Node) faults() []string {
 		}
 	}
 	log := report.New()
-	pool.CheckTraits(traits(n.Labels, n.Taints, n.Annotations), log)
+	pool.CheckTraits(traits(n.own()), log)
 	for _, d := range log.Diagnostics(report.Options{}) {
 		if d.Severity == diag.Error {
 			faults = append(faults, d.Message)

@@ -40,6 +40,8 @@ type Node struct {
 	Labels       map[string]string `json:"labels,omitempty" doc:"Node labels. A key without a / gets the cluster's labelPrefix."`
 	Taints       []Taint           `json:"taints,omitempty" doc:"Node taints."`
 	Annotations  map[string]string `json:"annotations,omitempty" doc:"Node annotations."`
+	// Allocatable is what the node has for pods, such as {"cpu": "4", "memory": "15Gi"}. Workloads are checked against it, and a sync does not write it.
+	Allocatable map[string]string `json:"allocatable,omitempty" doc:"What the node has for pods, as in its status: cpu, memory, pods and the like."`
 }
 
 // Role says what k0s runs on a machine.
@@ -125,4 +127,6 @@ type Profile struct {
 	Taints      []Taint           `json:"taints,omitempty"`
 	// Annotations reach metal nodes only.
 	Annotations map[string]string `json:"annotations,omitempty"`
+	// Allocatable is what each node has for pods. On a cloud pool it overrides what follows from the machine's size.
+	Allocatable map[string]string `json:"allocatable,omitempty"`
 }

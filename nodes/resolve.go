@@ -71,14 +71,15 @@ func (r Resolver) ResolveAll(list []Node) ([]Node, []MissingProfile) {
 		name := n.Profile
 		if p, ok := r.Profiles[name]; ok {
 			if _, converted := resolver.Profiles[name]; !converted {
-				resolver.Profiles[name] = traits(p.Labels, p.Taints, p.Annotations)
+				resolver.Profiles[name] = traits(p)
 			}
 			n.Profile = ""
 		}
-		own := pool.Pool{Name: n.Name, Traits: traits(n.Labels, n.Taints, n.Annotations)}
+		own := pool.Pool{Name: n.Name, Traits: traits(n.own())}
 		p := resolver.Resolve(own, tree.NewString(name, tree.Pos{}))
 		n.Labels = pool.Texts(p.Labels)
 		n.Annotations = pool.Texts(p.Annotations)
+		n.Allocatable = pool.Texts(p.Allocatable)
 		n.Taints = nil
 		for _, t := range p.Taints {
 			n.Taints = append(n.Taints, Taint{Key: t.Key, Value: t.Value, Effect: Effect(t.Effect)})
@@ -94,9 +95,14 @@ func (r Resolver) ResolveAll(list []Node) ([]Node, []MissingProfile) {
 	return resolved, missing
 }
 
-func traits(labels map[string]string, taints []Taint, annotations map[string]string) pool.Traits {
-	t := pool.Traits{Labels: entries(labels), Annotations: entries(annotations)}
-	for _, taint := range taints {
+// own returns the entries of a node that a profile can have too.
+func (n Node) own() Profile {
+	return Profile{Labels: n.Labels, Taints: n.Taints, Annotations: n.Annotations, Allocatable: n.Allocatable}
+}
+
+func traits(p Profile) pool.Traits {
+	t := pool.Traits{Labels: entries(p.Labels), Annotations: entries(p.Annotations), Allocatable: entries(p.Allocatable)}
+	for _, taint := range p.Taints {
 		t.Taints = append(t.Taints, taint.internal())
 	}
 	return t

@@ -117,3 +117,6 @@ func isAlias(s string) bool { return s != "" && strings.Trim(s, letters+"0123456
 
 // isName reports whether s is a letter, then letters, digits, _ and -.
 func isName(s string) bool { return isAlias(s) && strings.Contains(letters, s[:1]) }
+
+// Versions returns the chart's version and its appVersion, which may be empty.
+func (c *Chart) Versions() []string { return []string{c.spec.Version.Value, c.spec.AppVersion.Value} }

@@ -123,7 +123,11 @@ func (c *checker) checkChartDefaults(ctx context.Context, log *report.Log) {
 			checkForVersion(objects, c.Kubernetes, log)
 		}
 		awsrules.Check(objects, true, log)
-		fit.CheckAlone(objects, true, log)
+		alone := fit.Alone{Release: &fit.Release{Objects: objects, Installer: fit.Helm, Versions: one.Versions()}, Sort: fit.Chart, Kubernetes: c.Kubernetes}
+		if released[one] {
+			alone.Sort = fit.Defaults
+		}
+		fit.CheckAlone(alone, log)
 	})
 }
 
@@ -150,7 +154,7 @@ func (c *checker) checkPlain(log *report.Log) {
 	}
 	checkForVersion(objects, c.Kubernetes, log)
 	awsrules.Check(objects, false, log)
-	fit.CheckAlone(objects, false, log)
+	fit.CheckAlone(fit.Alone{Release: &fit.Release{Objects: objects}, Sort: fit.Loose, Kubernetes: c.Kubernetes}, log)
 }
 
 // gatherCRDs returns every definition at hand. Of two for one kind, the earlier counts.

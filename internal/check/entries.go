@@ -1,12 +1,14 @@
 package check
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/slipway/slipway/internal/fit"
 	"github.com/slipway/slipway/internal/kube/crd"
 	"github.com/slipway/slipway/internal/parallel"
 	"github.com/slipway/slipway/internal/platform/aws/awsrules"
+	"github.com/slipway/slipway/internal/render/apply"
 	"github.com/slipway/slipway/internal/render/entry"
 	"github.com/slipway/slipway/internal/report"
 )
@@ -45,10 +47,29 @@ func (c *checker) checkEntries(ctx context.Context, log *report.Log) {
 func releasesOf(c *entry.Cluster) []*fit.Release {
 	var releases []*fit.Release
 	for _, g := range c.Groups {
-		releases = append(releases, &fit.Release{Objects: g.Objects, Foreign: true, Incomplete: g.Incomplete})
+		r := &fit.Release{Objects: g.Objects, Foreign: true, Incomplete: g.Incomplete}
+		if g.By != nil {
+			describeApplier(r, g.By)
+		}
+		releases = append(releases, r)
 		if g.By != nil && g.By.LacksChart {
 			releases = append(releases, &fit.Release{Name: g.By.Name, Pos: g.By.Pos(), Unchecked: true})
 		}
 	}
 	return releases
+}
+
+func describeApplier(r *fit.Release, by *apply.Applier) {
+	r.Namespace = by.Default
+	r.CreatesNamespace = by.CreatesNamespace
+	r.NamespacePos = cmp.Or(by.Spec.Get("destination", "namespace"), by.Spec.Get("targetNamespace")).At()
+	switch {
+	case by.Kind.IsArgo():
+		r.Installer = fit.ArgoCD
+	case by.Kind == apply.HelmRelease && !by.Spec.Get("install", "disableHooks").True():
+		r.Installer = fit.Helm
+		r.Waits = !by.Spec.Get("install", "disableWait").True()
+	default:
+		r.Installer = fit.Flux
+	}
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"maps"
 
 	"github.com/slipway/slipway/internal/cluster"
@@ -14,6 +15,14 @@ func layersOf(c *cluster.Cluster) *fit.Cluster {
 	converted := map[*release.Release]*fit.Release{}
 	for _, r := range c.Releases {
 		layer := &fit.Release{Name: r.Name, Pos: r.Pos, Objects: r.Objects, OwnedCRDs: r.TemplatedCRDs, After: map[*fit.Release]bool{}}
+		layer.Installer = fit.Helm
+		layer.Namespace = r.Namespace
+		layer.NamespacePos = cmp.Or(r.Spec.Namespace.Pos, r.Pos)
+		layer.CreatesNamespace = r.Spec.CreateNamespace
+		layer.Waits = r.Spec.Wait || r.Spec.RollbackOnFailure
+		if r.Chart != nil {
+			layer.Versions = r.Chart.Versions()
+		}
 		layer.Foreign = r.Helm != nil
 		layer.Incomplete = layer.Foreign && r.Incomplete
 		layer.Unchecked = r.Spec.Repository.Set() && r.Helm == nil && !r.Spec.Manifests.Set()

@@ -36,11 +36,12 @@ func (c *checker) checkRoots(ctx context.Context, log *report.Log) {
 		definitions.Check(root.Objects, c.crds, root.Log)
 		checkForVersion(root.Objects, c.Kubernetes, root.Log)
 		awsrules.Check(root.Objects, false, root.Log)
+		alone := fit.Alone{Release: &fit.Release{Objects: root.Objects, Foreign: true, Incomplete: root.Incomplete}, Sort: fit.Root, Kubernetes: c.Kubernetes}
 		if root.IsChart {
-			fit.CheckNativeChart(root.Objects, root.Incomplete, root.Log)
-		} else {
-			fit.CheckAlone(root.Objects, false, root.Log)
+			alone.Sort = fit.Chart
+			alone.Installer = fit.Helm
 		}
+		fit.CheckAlone(alone, root.Log)
 	})
 	ofComplete.ReportMissing(log.Aside())
 	ofCharts.CountMissing(log.Aside())

@@ -20,7 +20,7 @@ func newFit() *cobra.Command {
 	var cluster string
 	cmd := &cobra.Command{
 		Use:   "fit [PATH...]",
-		Short: "Show which workloads can run on which node pools, and why not",
+		Short: "Show which workloads can run on which node pools, why not, and how full each pool is",
 		Example: `  slipway fit fleet
   slipway fit fleet --cluster dev --format json`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
@@ -28,15 +28,17 @@ func newFit() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			grids, diagnostics, err := fleet.Fit(cluster, flags.options())
-			if grids == nil {
+			options := flags.options()
+			options.Cluster = cluster
+			result, err := fleet.Compile(cmd.Context(), options)
+			if result == nil {
 				return err
 			}
-			if len(grids) == 0 && err == nil {
+			if len(result.ClusterNames()) == 0 && err == nil {
 				return errors.New("the input declares no Cluster, so there are no pools to fit")
 			}
-			failed := writeGrids(cmd.OutOrStdout(), grids, output.format)
-			printDiagnostics(cmd, diagnostics)
+			failed := writeFit(cmd.OutOrStdout(), result, output.format)
+			printDiagnostics(cmd, result.Report().Diagnostics)
 			return cmp.Or(failed, err)
 		},
 	}
@@ -46,13 +48,29 @@ func newFit() *cobra.Command {
 	return cmd
 }
 
-func writeGrids(w io.Writer, grids []slipway.Grid, as format) error {
+// A cluster with more pools and more cells than these gets a list in place of a grid.
+const (
+	maxGridPools = 100
+	maxGridCells = 10_000
+)
+
+func writeFit(w io.Writer, result *slipway.Result, as format) error {
 	if as == formatJSON {
-		return display.WriteJSON(w, map[string][]slipway.Grid{"clusters": grids})
+		return display.WriteJSON(w, map[string][]slipway.Grid{"clusters": result.Fit()})
 	}
 	var text strings.Builder
-	for _, grid := range grids {
-		printGrid(&text, palette(w), grid)
+	surveys := result.Survey()
+	isLarge := func(s slipway.Survey) bool { return s.Pools > maxGridPools && s.Pools*len(s.Workloads) > maxGridCells }
+	if slices.ContainsFunc(surveys, isLarge) {
+		for _, survey := range surveys {
+			printSurvey(&text, palette(w), survey)
+			printUsage(&text, palette(w), survey.Usage)
+		}
+	} else {
+		for _, grid := range result.Fit() {
+			printGrid(&text, palette(w), grid)
+			printUsage(&text, palette(w), grid.Usage)
+		}
 	}
 	_, err := io.WriteString(w, text.String())
 	return err

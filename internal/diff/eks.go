@@ -59,7 +59,7 @@ func (t *target) nodeGroups() []*tree.Node {
 	traits := t.traits()
 	var groups []*tree.Node
 	for _, group := range t.block().Get("nodeGroups").Elements() {
-		group = group.Without("profile", "labels", "taints", "annotations")
+		group = group.Without("profile", "labels", "taints", "annotations", "allocatable")
 		group.Fields = append(group.Fields, traits(group.Get("name").Str()).Entries()...)
 		groups = append(groups, group)
 	}

@@ -3,7 +3,7 @@ package fit_test
 import "testing"
 
 func claim(spec string) string {
-	return object("v1", "PersistentVolumeClaim", "name: data", "spec: {resources: {requests: {storage: 1Gi}}, "+spec+"}")
+	return object("v1", "PersistentVolumeClaim", "name: data", "spec: {resources: {requests: {storage: 4Gi}}, "+spec+"}")
 }
 
 func storageClass(fields string) string {
@@ -26,7 +26,8 @@ func TestStorage(t *testing.T) {
 		{"the platform's class", with(claim(once + "storageClassName: gp2")), ""},
 		{"a missing class", with(claim(once + "storageClassName: manual")), "error" + missing},
 		{"an unknown class", with(claim(once + "storageClassName: UNKNOWN")), ""},
-		{"no class at all", with(claim(once + "storageClassName: ''")), ""},
+		{"no class at all", with(claim(once + "storageClassName: ''")),
+			`warning[fit/volume] no volume is made for PersistentVolumeClaim data, and no PersistentVolume has its class, ""`},
 		{"a volume by selector", with(claim(once + "storageClassName: manual, selector: {matchLabels: {a: b}}")), "warning" + missing},
 		{"a volume from elsewhere", with(claim(once + "storageClassName: manual")).providing("PersistentVolume/a"), "warning" + missing},
 
@@ -38,7 +39,7 @@ func TestStorage(t *testing.T) {
 		{"a shared file system on io2", with(ebs("type: io2"), claim(shared)), notShared},
 		{"a shared device on gp3", with(ebs("type: gp3"), claim(shared+"volumeMode: Block")), notShared},
 		{"a shared device on io2", with(ebs("Type: io2"), claim(shared+"volumeMode: Block")), ""},
-		{"a type from an attributes class", with(ebs(""), claim(shared+"volumeMode: Block, volumeAttributesClassName: a")), ""},
+		{"a type from an attributes class", with(ebs(""), claim(shared+"volumeMode: Block, volumeAttributesClassName: a")).providing("VolumeAttributesClass/a"), ""},
 
 		{"another cloud's driver", with(storageClass("provisioner: file.csi.azure.com")),
 			"error[fit/wrong-cloud] StorageClass fast uses the provisioner file.csi.azure.com, which does not run on EKS, the platform of the cluster"},

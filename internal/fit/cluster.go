@@ -4,6 +4,9 @@ package fit
 
 import (
 	"github.com/slipway/slipway/internal/kube"
+	"github.com/slipway/slipway/internal/kube/admission"
+	"github.com/slipway/slipway/internal/kube/kubelet"
+	"github.com/slipway/slipway/internal/kube/version"
 	"github.com/slipway/slipway/internal/platform/pool"
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/syntax/tree"
@@ -25,6 +28,8 @@ type Provides struct {
 	DefaultStorageClass string   `json:"defaultStorageClass" doc:"The class of claims that name none."`
 	IngressClasses      []string `json:"ingressClasses" doc:"Ingress classes that are installed by other means."`
 	NodeLabels          []string `json:"nodeLabels" doc:"Label keys that something adds to nodes. A * stands for any text."`
+	Namespaces          []string `json:"namespaces" doc:"Namespaces that exist by other means."`
+	PriorityClasses     []string `json:"priorityClasses" doc:"Priority classes that are installed by other means."`
 	Objects             []string `json:"objects" doc:"Objects that exist by other means, as Kind/name or Kind/namespace/name."`
 }
 
@@ -41,37 +46,111 @@ type Release struct {
 	Foreign bool
 	// Incomplete says that a foreign release may have further objects.
 	Incomplete bool
+	// Namespace is the release's own, and NamespacePos where it is named. CreatesNamespace says that the installer makes it.
+	Namespace        string
+	NamespacePos     tree.Pos
+	CreatesNamespace bool
+	Installer        Installer
+	// Waits says that the installer waits for the pods to be ready before it runs the later hooks.
+	Waits bool
+	// Versions are those of the chart and of its app, which change from one release to the next.
+	Versions []string
 	// After holds the releases that are installed before it, directly or through others.
 	After map[*Release]bool
 }
 
-// Check reports all that does not fit in a cluster.
+// Installer is the tool that applies a release. It decides what the annotations of hooks mean.
+type Installer uint8
+
+// The installers.
+const (
+	// AnyTool is that of plain manifests, which kubectl, Helm or Argo CD may apply.
+	AnyTool Installer = iota
+	Helm
+	ArgoCD
+	// Flux is a Flux Kustomization, for which a hook is an object like any other.
+	Flux
+)
+
+// Check reports all that does not fit in a cluster. One with no platform is an entry, whose nodes and built-in classes are unknown.
 func Check(c *Cluster, log *report.Log) {
 	x := newIndex(c, log.Alike())
 	x.checkOwners()
 	x.checkReferences()
-	x.checkStorage()
-	x.checkIngressClasses()
+	x.checkStorageClasses()
+	if x.Platform.Cloud != "" {
+		x.checkIngressClasses()
+	}
 	x.checkDefinitions()
+	x.checkNamespaces()
+	x.checkIdentities()
 	x.checkPlacement()
+	x.checkRunning(log)
 }
 
-// CheckAlone checks objects whose cluster is not known. It reports a reference that does
-// not match one of them, but nothing as absent. If they are a chart's, it also reports duplicates.
-func CheckAlone(objects []*kube.Object, isChart bool, log *report.Log) {
-	checkAlone(&Release{Objects: objects}, isChart, log)
+// Alone is objects whose cluster is not known.
+type Alone struct {
+	*Release
+	Sort       Sort
+	Kubernetes version.Target
 }
 
-// CheckNativeChart is CheckAlone for the objects of a native Helm chart.
-func CheckNativeChart(objects []*kube.Object, incomplete bool, log *report.Log) {
-	checkAlone(&Release{Objects: objects, Foreign: true, Incomplete: incomplete}, true, log)
-}
+// Sort says how objects without a cluster belong together.
+type Sort uint8
 
-func checkAlone(release *Release, isChart bool, log *report.Log) {
-	unknown := &Cluster{Incomplete: true, Releases: []*Release{release}}
+// The sorts.
+const (
+	// Root is objects that are applied together, such as a kustomization's.
+	Root Sort = iota
+	// Loose is plain manifests. Two files may be for two clusters, so only the objects of one file surely meet.
+	Loose
+	// Chart is what a chart renders to.
+	Chart
+	// Defaults is what a chart gives with values that no release of it has. Only its references are checked, since it never runs.
+	Defaults
+)
+
+// CheckAlone reports objects that do not match each other, but nothing as absent unless the others point to a typo.
+func CheckAlone(a Alone, log *report.Log) {
+	unknown := &Cluster{Incomplete: true, Releases: []*Release{a.Release}}
+	unknown.Platform.Kubernetes = a.Kubernetes
 	x := newIndex(unknown, log.Alike())
-	if isChart {
+	x.alone = true
+	x.loose = a.Sort == Loose
+	switch a.Sort {
+	case Chart, Defaults:
 		x.checkOwners()
+	case Loose:
+		x.checkRepeatsInFiles()
 	}
 	x.checkReferences()
+	if a.Sort != Defaults {
+		x.checkDaemonSetsAnywhere()
+		x.checkIdentities()
+		x.checkRunning(log)
+	}
+}
+
+// checkRunning reports what would keep objects from running, whatever the nodes are.
+func (x *index) checkRunning(log *report.Log) {
+	kubelet.Check(x.objects, log)
+	admission.Check(admission.Input{Objects: x.objects, Pods: x.pods, Unchecked: x.mayLack && !x.alone || x.providesKind("LimitRange"), Loose: x.loose}, log)
+	for _, w := range x.workloads() {
+		if !w.Incomplete && !w.namespaceUnknown() {
+			x.checkNodeSysctls(w)
+			x.checkPodClasses(w)
+			x.checkPodAffinity(w)
+			x.checkPodTargets(w)
+			x.checkInstallOrder(w)
+		}
+	}
+	x.checkVolumes()
+	x.checkSharedDisks()
+	x.checkBudgets()
+	x.checkAutoscalers()
+	x.checkVersions()
+	x.checkUnique()
+	x.checkGateways()
+	x.checkWebhooks()
+	x.checkLinks()
 }

@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -18,6 +19,8 @@ const nodeName = ".name"
 type requirement struct {
 	corev1.NodeSelectorRequirement
 	pos tree.Pos
+	// hint replaces the usual one, for a requirement that no selector spells out.
+	hint string
 }
 
 func (r requirement) String() string {
@@ -41,6 +44,9 @@ type demands struct {
 	// terms are alternatives: a node must meet all the requirements of one.
 	terms       [][]requirement
 	tolerations []corev1.Toleration
+	// topology has the labels that a node needs for the pods to be spread over it, and volumes what their volumes ask of it.
+	topology []requirement
+	volumes  []volumeAffinity
 	// bound says that the pod has a nodeName, so the scheduler never sees it.
 	bound bool
 	// incomplete says that some of this is unknown.
@@ -73,8 +79,45 @@ func (x *index) demandsOf(w workload) demands {
 	if slices.Contains(x.Platform.AdmissionPlugins, pool.PodTolerationRestriction) {
 		d.addNamespaceTolerations(x.clusterWide("Namespace", w.Namespace))
 	}
-	d.terms = readTerms(spec.Get("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution"), always)
+	d.terms = readTerms(spec.Get("affinity", "nodeAffinity", required), always)
+	if !d.bound && spec.Get("schedulerName").Str() == corev1.DefaultSchedulerName {
+		d.topology = w.topologyKeys()
+		d.volumes = x.storage.affinitiesOf(w)
+	}
 	return d
+}
+
+// topologyKeys returns the labels without which a node meets no topology spread constraint or pod affinity.
+func (w workload) topologyKeys() []requirement {
+	var keys []requirement
+	for _, rule := range slices.Concat(w.spreadConstraints(), w.podSpec().Get("affinity", "podAffinity", required).Elements()) {
+		if key := rule.Get("topologyKey"); key.Is(tree.String) {
+			exists := corev1.NodeSelectorRequirement{Key: key.Text, Operator: corev1.NodeSelectorOpExists}
+			keys = append(keys, requirement{exists, key.Pos, "label the nodes, or use another topologyKey; if something else adds the label, list it under provides.nodeLabels"})
+		}
+	}
+	return keys
+}
+
+// signature is the same for pods that fit the same pools. With byPod, it also tells those apart that Fargate may.
+func (d *demands) signature(byPod bool) string {
+	var text strings.Builder
+	for _, term := range d.terms {
+		text.WriteString("|")
+		for _, r := range term {
+			fmt.Fprintf(&text, "%q%s%q", r.Key, r.Operator, r.Values)
+		}
+	}
+	for _, t := range d.tolerations {
+		text.WriteString(strings.Join([]string{"", t.Key, string(t.Operator), t.Value, string(t.Effect)}, "\x00"))
+	}
+	if d.bound || len(d.topology)+len(d.volumes) > 0 {
+		fmt.Fprint(&text, d.bound, d.topology, d.volumes)
+	}
+	if byPod {
+		fmt.Fprint(&text, d.Kind, d.Namespace, d.namespaceUnknown(), d.podLabelsUnknown(), d.template.Get("metadata").Value())
+	}
+	return text.String()
 }
 
 // runtimeClassOf returns the RuntimeClass that the pods name, if it is among the objects.
@@ -108,7 +151,7 @@ func readTerms(affinity *tree.Node, always []requirement) [][]requirement {
 
 func equals(key, value string, at tree.Pos) requirement {
 	r := corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{value}}
-	return requirement{r, at}
+	return requirement{NodeSelectorRequirement: r, pos: at}
 }
 
 func readNodeSelector(selector *tree.Node) []requirement {

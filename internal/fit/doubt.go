@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -108,7 +109,7 @@ func (p *placement) mayRunOnAutoMode(d *demands) (doubt, bool) {
 		return doubt{}, false
 	}
 	builtIn := eks.BuiltInPools(p.Pos)
-	i := p.matcher().firstFit(d, builtIn)
+	i := p.firstFit(d, builtIn)
 	if i < 0 {
 		return doubt{}, false
 	}
@@ -152,4 +153,57 @@ func (p *placement) mayGetGPULabel(d *demands) (doubt, bool) {
 	}
 	hint := fmt.Sprintf("EKS's image sets %s from Kubernetes %s: set eks.kubernetesVersion, or list the key under provides.nodeLabels", eks.GPULabel, eks.GPULabelSince)
 	return doubt{hint: hint}, true
+}
+
+// doubtAboutRoom returns a reason why a workload that lacks room in its pools may still be fine. scarce may be empty.
+func (p *placement) doubtAboutRoom(t *tenant, scarce corev1.ResourceName) (doubt, bool) {
+	if p.Platform.Cloud == pool.EKS && t.Kind != "DaemonSet" {
+		for _, find := range []func(*demands) (doubt, bool){p.mayRunOnFargate, p.mayRunOnAutoMode} {
+			if found, ok := find(t.demands); ok {
+				return found, true
+			}
+		}
+	}
+	spec := t.podSpec()
+	_, hasClass := p.runtimeClassOf(t.workload)
+	resizer := p.pods.Resizer(t.Object)
+	switch {
+	case t.makesNoPods() || t.IsTest():
+		return doubt{note: "as written, a deploy makes no pods of it", at: t.namePos()}, true
+	case p.mayLack && p.Platform.Cloud == pool.EKS:
+		return doubt{note: "the cluster may have pools that the files do not show", at: p.Pos}, true
+	case p.providesKind("NodePool"):
+		return doubt{note: "a NodePool under provides.objects may take it", at: p.Pos}, true
+	case spec.Get("runtimeClassName").IsSet() && !hasClass:
+		return doubt{note: "its RuntimeClass may add tolerations for other pools", at: spec.At("runtimeClassName")}, true
+	case spec.Get("schedulerName").Str() != corev1.DefaultSchedulerName || len(spec.Get("schedulingGates").Elements()) > 0:
+		return doubt{note: "another scheduler or a controller decides where it runs", at: t.namePos()}, true
+	case resizer != nil && (scarce == corev1.ResourceCPU || scarce == corev1.ResourceMemory):
+		return doubt{note: "VerticalPodAutoscaler " + resizer.Name + " may lower its requests", at: resizer.Node.Pos}, true
+	case pool.IsGPU(scarce) && p.hasGPUs(t, scarce) && (p.mayLack || p.gpuSharer() != nil):
+		return doubt{note: "the device plugin may offer each GPU several times", at: p.Pos}, true
+	}
+	return doubt{}, false
+}
+
+func (p *placement) isInDoubt(t *tenant, scarce corev1.ResourceName) bool {
+	_, inDoubt := p.doubtAboutRoom(t, scarce)
+	return inDoubt
+}
+
+func (p *placement) hasGPUs(t *tenant, name corev1.ResourceName) bool {
+	return slices.ContainsFunc(p.shapesOf(t.reach), func(s nodeShape) bool { return s.most(name) > 0 })
+}
+
+// findGPUSharer returns an object that sets up time slicing, MPS or MIG, or nil.
+func (x *index) findGPUSharer() *member {
+	sharesGPUs := func(n *tree.Node) bool {
+		return strings.Contains(n.Text, "timeSlicing") || strings.Contains(n.Text, "mps:") || strings.Contains(n.Text, "mig-enabled")
+	}
+	for i, m := range x.all {
+		if m.group() == "nvidia.com" || m.is("ConfigMap") && m.Defaulted.Get("data").Any(sharesGPUs) {
+			return &x.all[i]
+		}
+	}
+	return nil
 }

@@ -1,6 +1,11 @@
 package fit
 
-import "github.com/slipway/slipway/internal/platform/pool"
+import (
+	"fmt"
+	"slices"
+
+	"github.com/slipway/slipway/internal/platform/pool"
+)
 
 // Row is one workload against every pool.
 type Row struct {
@@ -17,16 +22,21 @@ type Cell struct {
 // Grid returns a cluster's pools, and a row for each of its workloads.
 func Grid(c *Cluster) ([]pool.Pool, []Row) {
 	x := newIndex(c, nil)
-	pools := x.pools()
+	pools := x.allPools()
 	var rows []Row
+	// Pods that ask the same of a node share their cells.
+	cells := map[string][]Cell{}
+	byPod := slices.ContainsFunc(pools, isFargate)
 	for _, w := range x.workloads() {
-		row := Row{Kind: w.Kind, Namespace: w.Namespace, Name: w.Name, Release: w.release.Name}
 		d := x.demandsOf(w)
-		for i := range pools {
-			o := x.matcher().match(&d, &pools[i])
-			row.Cells = append(row.Cells, Cell{o.verdict, o.reason})
+		key := fmt.Sprint(d.incomplete, d.signature(byPod))
+		if cells[key] == nil {
+			for i := range pools {
+				o := x.newMatcher().match(&d, &pools[i])
+				cells[key] = append(cells[key], Cell{o.verdict, o.reason})
+			}
 		}
-		rows = append(rows, row)
+		rows = append(rows, Row{Kind: w.Kind, Namespace: w.Namespace, Name: w.Name, Release: w.release.Name, Cells: cells[key]})
 	}
 	return pools, rows
 }

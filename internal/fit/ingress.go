@@ -107,11 +107,11 @@ func (r *references) checkBackend(ingress member, backend *tree.Node) {
 			return
 		}
 	}
-	r.reportNoServicePort(ingress, service, wanted)
+	r.reportNoServicePort(diag.Error, ingress, service, wanted)
 }
 
-func (r *references) reportNoServicePort(ingress, service member, wanted *tree.Node) {
-	finding := r.log.Error(code.Port, wanted.Pos, "%s sends traffic to port %s of %s, which has no such port", ingress, wanted.Canonical(), service)
+func (x *index) reportNoServicePort(severity diag.Severity, from, service member, wanted *tree.Node) *report.Finding {
+	finding := x.log.Add(severity, code.Port, wanted.Pos, "%s sends traffic to port %s of %s, which has no such port", from, wanted.Canonical(), service)
 	var ports []string
 	for _, port := range service.spec().Get("ports").Elements() {
 		number := port.Get("port").Canonical()
@@ -121,8 +121,15 @@ func (r *references) reportNoServicePort(ingress, service member, wanted *tree.N
 			ports = append(ports, number)
 		}
 		if port.Get("targetPort").Canonical() == wanted.Canonical() {
-			finding.Hint("that is the pods' port; an Ingress names the Service's, %s", number)
+			finding.Hint("that is the pods' port; %s names the Service's, %s", withArticle(from.Kind), number)
 		}
 	}
-	finding.Note(service.spec().At("ports"), "it has %s", cmp.Or(display.And(ports), "no ports"))
+	return finding.Note(service.spec().At("ports"), "it has %s", cmp.Or(display.And(ports), "no ports"))
+}
+
+func withArticle(kind string) string {
+	if kind == "Ingress" || kind == "HTTPRoute" || kind == "APIService" {
+		return "an " + kind
+	}
+	return "a " + kind
 }

@@ -46,7 +46,7 @@ type matcher struct {
 	open []string
 }
 
-func (x *index) matcher() matcher { return matcher{open: x.Provides.NodeLabels} }
+func (x *index) newMatcher() matcher { return matcher{open: x.Provides.NodeLabels} }
 
 // firstFit returns the index of the first pool that may take the pods, or -1.
 func (m matcher) firstFit(d *demands, pools []pool.Pool) int {
@@ -65,15 +65,20 @@ func (m matcher) match(d *demands, p *pool.Pool) outcome {
 	if isFargate(*p) {
 		return matchFargate(d, p)
 	}
-	best := outcome{verdict: No, reason: "cannot match an affinity without terms", at: p.Pos}
-	for i, term := range d.terms {
-		o := m.matchTerm(term, p)
-		if i == 0 || o.verdict > best.verdict {
-			best = o
-		}
-	}
+	best := m.matchTerms(d.terms, p)
 	if best.verdict == No {
 		return best
+	}
+	if o := m.matchTerm(d.topology, p); o.verdict == No {
+		o.reason = "has no label " + o.unmet.Key + ", which the pod has as a topologyKey"
+		return o
+	}
+	for _, volume := range d.volumes {
+		if o := m.matchTerms(volume.with(d.terms), p); o.verdict == No {
+			o.reason = "is out of reach of " + volume.of
+			o.unmet = &volume.terms[0][0]
+			return o
+		}
 	}
 	for i, t := range p.Taints {
 		if !d.repelledBy(t) {
@@ -85,6 +90,18 @@ func (m matcher) match(d *demands, p *pool.Pool) outcome {
 		}
 		if best.verdict == Yes {
 			best = outcome{verdict: Maybe, reason: "has the taint " + t.String() + " until an agent removes it"}
+		}
+	}
+	return best
+}
+
+// matchTerms returns the best outcome among alternative terms.
+func (m matcher) matchTerms(terms [][]requirement, p *pool.Pool) outcome {
+	best := outcome{verdict: No, reason: "cannot match an affinity without terms", at: p.Pos}
+	for i, term := range terms {
+		o := m.matchTerm(term, p)
+		if i == 0 || o.verdict > best.verdict {
+			best = o
 		}
 	}
 	return best
@@ -154,7 +171,7 @@ func wildcardMatch(pattern, text string) bool {
 // Unless the label is known to be present, its absence counts as a value.
 func matchUnknownLabel(r *requirement, term []requirement, p *pool.Pool, present bool) outcome {
 	var limits []corev1.NodeSelectorRequirement
-	for _, limit := range p.Requirements {
+	for _, limit := range slices.Concat(p.Requirements, p.Bounds) {
 		if limit.Key == r.Key {
 			limits = append(limits, limit)
 		}
@@ -165,6 +182,10 @@ func matchUnknownLabel(r *requirement, term []requirement, p *pool.Pool, present
 			all = append(all, other.NodeSelectorRequirement)
 		}
 	}
+	// A node that eksctl starts by itself lacks the labels that EKS's bounds are about.
+	if !present && !slices.ContainsFunc(p.Requirements, func(limit corev1.NodeSelectorRequirement) bool { return limit.Key == r.Key }) && allHold(all[len(limits):], nil) {
+		return outcome{verdict: Maybe, reason: "may have " + r.String()}
+	}
 	if !satisfiable(all, present) {
 		reason := fmt.Sprintf("can have no %s that meets all that the pod asks of it", r.Key)
 		if len(limits) > 0 {
@@ -172,9 +193,9 @@ func matchUnknownLabel(r *requirement, term []requirement, p *pool.Pool, present
 		}
 		return outcome{verdict: No, reason: reason, at: p.Pos}
 	}
-	for _, limit := range limits {
+	for _, limit := range p.Requirements {
 		// The pool lists its values, so it has or makes a node with the one that the pod asks for.
-		if limit.Operator == corev1.NodeSelectorOpIn {
+		if limit.Key == r.Key && limit.Operator == corev1.NodeSelectorOpIn {
 			return outcome{verdict: Yes}
 		}
 	}

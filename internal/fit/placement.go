@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/slipway/slipway/diag"
 	"github.com/slipway/slipway/internal/platform/pool"
@@ -18,12 +19,18 @@ import (
 // maxReasons bounds the notes of one finding; `slipway fit` shows every pool.
 const maxReasons = 12
 
-// placement checks that each workload has a pool to run on.
+// placement checks that each workload has a pool to run on, and room in it.
 type placement struct {
 	*index
-	pools []pool.Pool
+	*poolIndex
 	// autoMode is an object that only EKS Auto Mode can serve, or nil.
 	autoMode *member
+	// tenants are the workloads that some pool takes.
+	tenants []*tenant
+	// daemons holds what DaemonSets take of one node of each pool, by the pool's index.
+	daemons map[int]pool.Amounts
+	// gpuSharer returns an object that may let several pods share a GPU, or nil.
+	gpuSharer func() *member
 }
 
 // refusal is why one pool does not take a workload.
@@ -32,35 +39,53 @@ type refusal struct {
 	pool *pool.Pool
 }
 
+func (x *index) newPlacement() *placement {
+	return &placement{
+		index:     x,
+		poolIndex: x.indexPools(),
+		autoMode:  x.findAutoModeObject(),
+		daemons:   map[int]pool.Amounts{},
+		gpuSharer: sync.OnceValue(x.findGPUSharer),
+	}
+}
+
+// addTenant returns the pools that may take a workload. If there are any, it becomes a tenant.
+func (p *placement) addTenant(d *demands) *reach {
+	r := p.reachOf(d)
+	if r.runs {
+		p.tenants = append(p.tenants, &tenant{demands: d, reach: r, replicas: p.pods.Replicas(d.Object)})
+	}
+	return r
+}
+
 func (x *index) checkPlacement() {
-	p := placement{index: x, pools: x.pools(), autoMode: x.findAutoModeObject()}
+	p := x.newPlacement()
 	workloads := x.workloads()
 	if len(p.pools) == 0 && x.Platform.Cloud != pool.Metal {
-		if len(workloads) > 0 && !x.Incomplete {
+		if len(workloads) > 0 && !x.Incomplete && x.Platform.Cloud != "" {
 			x.log.Warn(code.NoPool, x.Pos, "no pool of %s is described, so where its workloads can run is not checked", report.ThisCluster).
 				Hint("list its node groups, or release a Karpenter NodePool")
 		}
+		x.checkDaemonSetsAnywhere()
 		return
 	}
-	// Workloads tend to be alike, so the pool that took the last one is tried first.
-	var last *pool.Pool
 	for _, w := range workloads {
-		d := x.demandsOf(w)
-		if d.incomplete || last != nil && x.matcher().match(&d, last).verdict != No {
-			continue
-		}
-		if i := x.matcher().firstFit(&d, p.pools); i >= 0 {
-			last = &p.pools[i]
-		} else {
+		if d := x.demandsOf(w); !d.incomplete && !p.addTenant(&d).runs {
 			p.reportNoPool(&d)
 		}
+	}
+	p.checkCapacity()
+	p.checkSpread()
+	for _, t := range p.tenants {
+		p.checkSysctls(t)
+		p.checkDiskSupport(t)
 	}
 }
 
 func (p *placement) reportNoPool(d *demands) {
-	refusals := make([]refusal, len(p.pools))
-	for i := range p.pools {
-		refusals[i] = refusal{p.matcher().match(d, &p.pools[i]), &p.pools[i]}
+	var refusals []refusal
+	for _, one := range p.sample(d) {
+		refusals = append(refusals, refusal{p.match(d, one), one})
 	}
 	// A pool that refuses only for a taint comes closest, so it is named first.
 	slices.SortStableFunc(refusals, taintsFirst)
@@ -76,10 +101,18 @@ func (p *placement) reportNoPool(d *demands) {
 	if len(refusals) == 0 {
 		finding.Note(p.Pos, "none of its nodes takes workloads")
 	}
-	noteRefusals(finding, refusals)
+	noteRefusals(finding, refusals, len(refusals) < len(p.pools))
 	if doubt.note != "" {
 		finding.Note(doubt.at, "%s", doubt.note)
 	}
+}
+
+// poolsToSearch returns those to look through for a suggestion. After many findings, that is only the first few.
+func (p *placement) poolsToSearch() []pool.Pool {
+	if p.maySearch() {
+		return p.pools
+	}
+	return p.pools[:min(len(p.pools), maxSampled)]
 }
 
 func taintsFirst(a, b refusal) int {
@@ -106,7 +139,7 @@ func (p *placement) fix(d *demands, refusals []refusal) (at tree.Pos, hint strin
 		return at, fmt.Sprintf("to run on %s, add the toleration {key: %s, operator: Exists, effect: %s}", closest.pool.Name, closest.taint.Key, closest.taint.Effect)
 	}
 	if unmet := mostUnmet(refusals); unmet != nil {
-		return unmet.pos, labelHint(*unmet, p.pools)
+		return unmet.pos, cmp.Or(unmet.hint, labelHint(*unmet, p.poolsToSearch()))
 	}
 	if len(d.terms) == 0 {
 		return spec.At("affinity"), "give the affinity a term with at least one expression"
@@ -114,8 +147,8 @@ func (p *placement) fix(d *demands, refusals []refusal) (at tree.Pos, hint strin
 	return d.namePos(), "add a Fargate selector that matches its pods, or list the cluster's node groups"
 }
 
-// noteRefusals says why each pool refuses, in one note for all that have the same reason.
-func noteRefusals(finding *report.Finding, refusals []refusal) {
+// noteRefusals says why each pool refuses, in one note for all that have the same reason. isSample says that there are more pools.
+func noteRefusals(finding *report.Finding, refusals []refusal, isSample bool) {
 	var firsts []refusal
 	others := map[string][]string{}
 	for _, r := range refusals {
@@ -127,16 +160,15 @@ func noteRefusals(finding *report.Finding, refusals []refusal) {
 		}
 		others[r.reason] = names
 	}
-	for i, r := range firsts {
-		if i == maxReasons {
-			finding.Note(tree.Pos{}, "slipway fit shows the other pools")
-			return
-		}
+	for _, r := range firsts[:min(len(firsts), maxReasons)] {
 		subject := r.pool.Noun + " " + r.pool.Name
 		if names := others[r.reason]; len(names) > 0 {
 			subject += ", like " + display.Some(names, 8) + ","
 		}
 		finding.Note(r.at, "%s %s", subject, r.reason)
+	}
+	if isSample || len(firsts) > maxReasons {
+		finding.Note(tree.Pos{}, "slipway fit shows the other pools")
 	}
 }
 

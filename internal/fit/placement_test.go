@@ -110,7 +110,7 @@ func TestNoPoolIsAnErrorOnlyWithoutDoubt(t *testing.T) {
 		{"a DaemonSet", onEKS(taintedGroup, controller("DaemonSet", "")), "warning[fit/no-pool] DaemonSet web can run on no node pool of the cluster"},
 		{"no replicas", onEKS(taintedGroup, controller("Deployment", "replicas: 0")), "warning[fit/no-pool] Deployment web can run on no node pool of the cluster"},
 		{"one replica by default", onEKS(taintedGroup, controller("Deployment", "")), "error[fit/no-pool] Deployment web can run on no node pool of the cluster"},
-		{"a RuntimeClass from elsewhere", onEKS(taintedGroup, pod("runtimeClassName: a")), podWarning},
+		{"a RuntimeClass from elsewhere", onEKS(taintedGroup, pod("runtimeClassName: a")).providing("RuntimeClass/a"), podWarning},
 		{"a NodePool from elsewhere", onEKS(taintedGroup, pod("")).providing("NodePool/default"), podWarning},
 		{"another scheduler and a taint", onEKS(taintedGroup, pod("schedulerName: other")), podWarning},
 		{"another scheduler and a label", with(pod("schedulerName: other, nodeSelector: {a: b}")), podError},

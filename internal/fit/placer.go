@@ -12,11 +12,11 @@ type Placer struct{ x *index }
 func NewPlacer(c *Cluster) Placer { return Placer{newIndex(c, nil)} }
 
 // Pools returns the cluster's pools, with those that its objects declare.
-func (p Placer) Pools() []pool.Pool { return p.x.pools() }
+func (p Placer) Pools() []pool.Pool { return p.x.allPools() }
 
 // MayRun reports whether the labels and taints of one of the pools may admit a workload's pods.
 func (p Placer) MayRun(o *kube.Object, pools []pool.Pool) bool {
 	_, template := o.Pod()
 	d := p.x.demandsOf(workload{member{o, &Release{}}, template})
-	return p.x.matcher().firstFit(&d, pools) >= 0
+	return p.x.newMatcher().firstFit(&d, pools) >= 0
 }

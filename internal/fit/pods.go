@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,34 +13,65 @@ import (
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
-// checkPod checks all that the pods of a workload refer to.
-func (r *references) checkPod(w workload) {
+// need is a reference from a pod to an object in its namespace.
+type need struct {
+	kind string
+	name *tree.Node
+	// ref holds the name of a ConfigMap or Secret, with the keys that are read. It is nil for other kinds.
+	ref *tree.Node
+}
+
+// needs returns the objects that the pods of a workload cannot start without.
+func (w workload) needs() []need {
 	spec := w.podSpec()
-	account := spec.Get("serviceAccountName")
-	if account != nil && account.Defaulted {
-		account = spec.Get("serviceAccount") // The old name of the field, which is the line to point at.
+	var needs []need
+	add := func(kind string, name, ref *tree.Node) {
+		optional := ref.Get("optional")
+		if name.Is(tree.String) && name.Text != "" && !optional.True() && !optional.Is(tree.Unknown) {
+			needs = append(needs, need{kind, name, ref})
+		}
 	}
-	r.require(w.member, "ServiceAccount", account)
-	r.checkPullSecrets(w.member, spec)
+	data := func(kind string, ref *tree.Node) { add(kind, cmp.Or(ref.Get("name"), ref.Get("secretName")), ref) }
+	add("ServiceAccount", w.account(), nil)
 	for _, container := range w.containers() {
 		for _, from := range container.Get("envFrom").Elements() {
-			r.checkData(w, "ConfigMap", from.Get("configMapRef"), "name")
-			r.checkData(w, "Secret", from.Get("secretRef"), "name")
+			data("ConfigMap", from.Get("configMapRef"))
+			data("Secret", from.Get("secretRef"))
 		}
 		for _, variable := range container.Get("env").Elements() {
-			r.checkData(w, "ConfigMap", variable.Get("valueFrom", "configMapKeyRef"), "name")
-			r.checkData(w, "Secret", variable.Get("valueFrom", "secretKeyRef"), "name")
+			data("ConfigMap", variable.Get("valueFrom", "configMapKeyRef"))
+			data("Secret", variable.Get("valueFrom", "secretKeyRef"))
 		}
 	}
 	for _, volume := range spec.Get("volumes").Elements() {
-		r.checkData(w, "ConfigMap", volume.Get("configMap"), "name")
-		r.checkData(w, "Secret", volume.Get("secret"), "secretName")
+		data("ConfigMap", volume.Get("configMap"))
+		data("Secret", volume.Get("secret"))
 		for _, projected := range volume.Get("projected", "sources").Elements() {
-			r.checkData(w, "ConfigMap", projected.Get("configMap"), "name")
-			r.checkData(w, "Secret", projected.Get("secret"), "name")
+			data("ConfigMap", projected.Get("configMap"))
+			data("Secret", projected.Get("secret"))
 		}
 		if !w.hasClaimTemplate(volume.Get("name").Str()) {
-			r.require(w.member, "PersistentVolumeClaim", volume.Get("persistentVolumeClaim", "claimName"))
+			add("PersistentVolumeClaim", volume.Get("persistentVolumeClaim", "claimName"), nil)
+		}
+	}
+	return needs
+}
+
+// account returns the name of the pods' ServiceAccount as it is written, or nil.
+func (w workload) account() *tree.Node {
+	account := w.podSpec().Get("serviceAccountName")
+	if account != nil && account.Defaulted {
+		return w.podSpec().Get("serviceAccount") // The old name of the field, which is the line to point at.
+	}
+	return account
+}
+
+// checkPod checks all that the pods of a workload refer to.
+func (r *references) checkPod(w workload) {
+	r.checkPullSecrets(w.member, w.podSpec())
+	for _, n := range w.needs() {
+		if target, ok := r.require(w.member, n.kind, n.name); ok && n.ref != nil {
+			r.checkKeys(w, n.ref, target)
 		}
 	}
 }
@@ -58,14 +90,9 @@ func (r *references) checkPullSecrets(m member, holder *tree.Node) {
 	}
 }
 
-// checkData checks a reference to a ConfigMap or Secret, and to its keys. The reference may be nil.
-func (r *references) checkData(w workload, kind string, ref *tree.Node, nameField string) {
-	optional := ref.Get("optional")
-	if ref == nil || optional.True() || optional.Is(tree.Unknown) {
-		return
-	}
-	target, ok := r.require(w.member, kind, ref.Get(nameField))
-	if !ok || r.controllerAddsKeys(target) {
+// checkKeys checks the keys that a reference reads of a ConfigMap or Secret.
+func (r *references) checkKeys(w workload, ref *tree.Node, target member) {
+	if ref.Get("key") == nil && ref.Get("items") == nil || r.controllerAddsKeys(target) {
 		return
 	}
 	keys, known := dataKeys(target)
@@ -91,8 +118,8 @@ func dataKeys(m member) (keys []string, known bool) {
 }
 
 // controllerAddsKeys reports whether a ConfigMap or Secret gets keys that the files do not show.
-func (r *references) controllerAddsKeys(m member) bool {
-	if r.generated[m.key()] || m.Defaulted.Get("type").Str() == string(corev1.SecretTypeServiceAccountToken) {
+func (x *index) controllerAddsKeys(m member) bool {
+	if x.makers().fills(m) || m.Defaulted.Get("type").Str() == string(corev1.SecretTypeServiceAccountToken) {
 		return true
 	}
 	return slices.ContainsFunc(m.annotations().Entries(), func(f tree.Field) bool {

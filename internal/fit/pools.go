@@ -1,20 +1,24 @@
 package fit
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/slipway/slipway/internal/platform/aws/eks"
+	"github.com/slipway/slipway/internal/platform/machine"
 	"github.com/slipway/slipway/internal/platform/pool"
+	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
-// pools returns the platform's pools, and then the Karpenter NodePools among the objects.
-func (x *index) pools() []pool.Pool {
+// allPools returns the platform's pools, and then the Karpenter NodePools among the objects.
+func (x *index) allPools() []pool.Pool {
 	pools := slices.Clone(x.Platform.Pools)
 	for _, m := range x.all {
-		if m.isNodePool() {
+		// Where the nodes are unknown, a NodePool is only some of them.
+		if m.isNodePool() && x.Platform.Cloud != "" {
 			pools = append(pools, x.karpenterPool(m))
 		}
 	}
@@ -25,21 +29,56 @@ func (m member) isNodePool() bool { return m.Kind == "NodePool" && m.group() == 
 
 func (x *index) karpenterPool(m member) pool.Pool {
 	template := m.spec().Get("template")
-	p := pool.Pool{Noun: "NodePool", Name: m.Name, Pos: m.namePos(), Open: x.karpenterLabels(), Incomplete: m.Defaulted.HasUnknown()}
+	p := pool.Pool{Noun: "NodePool", Name: m.Name, Pos: m.namePos(), Incomplete: m.Defaulted.HasUnknown()}
+	p.Open = x.karpenterLabels(template.Get("spec", "nodeClassRef", "group").Str())
 	// Its startupTaints are left out: something removes them before any pod needs to be placed.
 	p.Taints = pool.ReadTraits(template.Get("spec")).Taints
 	p.Labels = pool.ReadEntries(template.Get("metadata", "labels"))
 	p.Labels = append(p.Labels, pool.Entry{Key: eks.NodePoolLabel, Value: m.Name, Pos: p.Pos})
 	for _, r := range readRequirements(template.Get("spec", "requirements")) {
-		p.Requirements = append(p.Requirements, withSchedulerOperator(r.NodeSelectorRequirement))
+		for _, key := range eks.LabelAliases(r.Key) {
+			r.Key = key
+			p.Requirements = append(p.Requirements, withSchedulerOperator(r.NodeSelectorRequirement))
+		}
 	}
+	p.Bounds = []corev1.NodeSelectorRequirement{{Key: eks.KarpenterCapacityLabel, Operator: corev1.NodeSelectorOpIn, Values: eks.KarpenterCapacityTypes()}}
+	p.Machines = karpenterMachines(&p, m.spec().Get("limits"))
 	return p
 }
 
-// karpenterLabels returns the keys that the nodes of a NodePool may have.
-func (x *index) karpenterLabels() []string {
+// karpenterMachines returns the instance types that a NodePool lists, or one machine with the bounds that it sets.
+func karpenterMachines(p *pool.Pool, limits *tree.Node) []pool.Machine {
+	var machines []pool.Machine
+	for _, name := range valuesOf(p, corev1.LabelInstanceTypeStable) {
+		// The NodeClass may set reserves of its own, so none is counted.
+		size, known := machine.AWS(name)
+		if !known {
+			size, known = machine.Azure(name)
+		}
+		if !known {
+			return nil
+		}
+		machines = append(machines, pool.NewMachine(name, size, nil, p.Pos))
+	}
+	if machines != nil {
+		return machines
+	}
+	// No node is larger than the limits of the whole pool.
+	bounded := pool.Pool{Traits: pool.Traits{Allocatable: pool.ReadEntries(limits)}}
+	largest := bounded.Sizes()[0]
+	maps.DeleteFunc(largest.Allocatable, func(name corev1.ResourceName, amount int64) bool {
+		return amount == 0 || name != corev1.ResourceCPU && name != corev1.ResourceMemory
+	})
+	if len(largest.Allocatable) == 0 {
+		return nil
+	}
+	return []pool.Machine{largest}
+}
+
+// karpenterLabels returns the keys that the nodes of a NodePool may have, given the group of its NodeClass.
+func (x *index) karpenterLabels(classGroup string) []string {
 	if x.Platform.Cloud != pool.AKS {
-		return eks.NodePoolLabels(x.Platform.Kubernetes)
+		return eks.NodePoolLabels(classGroup, x.Platform.Kubernetes)
 	}
 	return slices.Concat(pool.HostLabels(), pool.CloudLabels(), []string{
 		"karpenter.sh/*", "node.kubernetes.io/*", "karpenter.azure.com/*", "kubernetes.azure.com/*", "topology.disk.csi.azure.com/zone",

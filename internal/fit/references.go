@@ -12,17 +12,11 @@ import (
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
-// maxSearches bounds the findings that get a suggestion, since each one reads every object.
-const maxSearches = 50
-
 // references checks the names by which objects refer to each other.
 type references struct {
 	*index
-	// generated holds the Secrets that a controller writes for a custom resource.
-	generated map[objectKey]bool
 	// routed holds the ports that an Ingress sends traffic to.
-	routed   map[servicePort]bool
-	searches int
+	routed map[servicePort]bool
 }
 
 // servicePort is one item of a Service's ports.
@@ -32,7 +26,7 @@ type servicePort struct {
 }
 
 func (x *index) checkReferences() {
-	r := &references{index: x, generated: x.generatedSecrets(), routed: map[servicePort]bool{}}
+	r := &references{index: x, routed: map[servicePort]bool{}}
 	var services []member
 	for _, m := range x.all {
 		if m.Incomplete || m.namespaceUnknown() {
@@ -53,33 +47,15 @@ func (x *index) checkReferences() {
 		}
 	}
 	// Services come last, when it is known which of their ports the Ingresses use.
-	pods := x.indexPods()
+	pods := x.labelled()
 	for _, service := range services {
 		r.checkService(service, pods)
 	}
 }
 
-func (x *index) generatedSecrets() map[objectKey]bool {
-	secrets := map[objectKey]bool{}
-	for _, m := range x.all {
-		switch m.Kind {
-		case "Certificate":
-			secrets[objectKey{"Secret", m.Namespace, m.spec().Get("secretName").Str()}] = true
-		case "ExternalSecret", "SealedSecret":
-			name := cmp.Or(m.spec().Get("target", "name").Str(), m.Name)
-			secrets[objectKey{"Secret", m.Namespace, name}] = true
-		}
-	}
-	return secrets
-}
-
 // lookUp returns the object that a name refers to, if there is exactly one and it can be read.
 func (r *references) lookUp(from member, kind, name string) (member, bool) {
-	found := r.byName[objectKey{kind, from.Namespace, name}]
-	if len(found) != 1 || found[0].Incomplete || found[0].Typed == nil {
-		return member{}, false
-	}
-	return found[0], true
+	return r.find(kind, from.Namespace, name)
 }
 
 // require is lookUp for an object that must exist. It warns if the cluster has none.
@@ -88,9 +64,9 @@ func (r *references) require(from member, kind string, name *tree.Node) (member,
 		return member{}, false
 	}
 	key := objectKey{kind, from.Namespace, name.Text}
-	exists := len(r.byName[key]) > 0 || r.generated[key] || inEveryNamespace(key)
-	if !exists && !r.provided(kind, from.Namespace, name.Text) {
-		r.reportMissing(from, kind, name)
+	exists := len(r.byName[key]) > 0 || inEveryNamespace(key)
+	if !exists && !r.provided(kind, from.Namespace, name.Text) && !r.makers().mayMake(key, from) {
+		r.reportMissing(from, key, name.Pos)
 	}
 	return r.lookUp(from, kind, name.Text)
 }
@@ -100,29 +76,40 @@ func inEveryNamespace(key objectKey) bool {
 	return key.kind == "ServiceAccount" && key.name == "default" || key.kind == "ConfigMap" && key.name == "kube-root-ca.crt"
 }
 
-// maySearch reports whether one more finding may search all objects for a suggestion.
-func (r *references) maySearch() bool {
-	r.searches++
-	return r.searches <= maxSearches
+// warnIfAbsent reports an object that a name refers to, if the cluster surely lacks it.
+func (x *index) warnIfAbsent(from member, kind, namespace string, name *tree.Node) {
+	if key := (objectKey{kind, namespace, name.Str()}); key.name != "" && x.lacks(key, from) {
+		x.reportMissing(from, key, name.Pos)
+	}
 }
 
-func (r *references) reportMissing(from member, kind string, name *tree.Node) {
-	hint := "if it comes from elsewhere, list " + kind + "/" + name.Text + " under provides.objects"
-	finding := r.log.Warn(code.MissingObject, name.Pos, "%s refers to %s %s, which no release of %s has in its namespace", from, kind, name.Text, report.ThisCluster).
+func (x *index) reportMissing(from member, key objectKey, at tree.Pos) *report.Finding {
+	where := " in the namespace " + key.namespace
+	switch key.namespace {
+	case "":
+		where = ""
+	case from.Namespace:
+		where = " in its namespace"
+	}
+	hint := "if it comes from elsewhere, list " + key.kind + "/" + key.name + " under provides.objects"
+	if x.Platform.Cloud == "" {
+		hint = "add it; if it comes from elsewhere, silence " + string(code.MissingObject)
+	}
+	finding := x.log.Warn(code.MissingObject, at, "%s refers to %s %s, which no release of %s has%s", from, key.kind, key.name, report.ThisCluster, where).
 		Hint("%s", hint)
-	if !r.maySearch() {
-		return
+	if !x.maySearch() {
+		return finding
 	}
 	var neighbours []string
-	for _, m := range r.all {
+	for _, m := range x.all {
 		switch {
-		case m.Kind == kind && m.Namespace == from.Namespace:
+		case m.Kind == key.kind && m.Namespace == key.namespace:
 			neighbours = append(neighbours, m.Name)
-		case m.Kind == kind && m.Name == name.Text:
+		case m.Kind == key.kind && m.Name == key.name:
 			finding.Note(m.namePos(), "there is one in the namespace %s", m.Namespace)
 		}
 	}
-	finding.Hint("%s", hintOr(name.Text, neighbours, hint))
+	return finding.Hint("%s", hintOr(key.name, neighbours, hint))
 }
 
 func (r *references) checkAutoscaler(m member) {

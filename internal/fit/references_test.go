@@ -75,7 +75,7 @@ func TestServicePorts(t *testing.T) {
 
 func TestScaleTargets(t *testing.T) {
 	scaling := func(kind string) setup {
-		spec := "spec: {maxReplicas: 2, scaleTargetRef: {apiVersion: apps/v1, name: web, kind: " + kind + "}}"
+		spec := "spec: {maxReplicas: 2, metrics: [{type: Resource, resource: {name: cpu, target: {type: AverageValue, averageValue: 1}}}], scaleTargetRef: {apiVersion: apps/v1, name: web, kind: " + kind + "}}"
 		return with(controller("Deployment", ""), object("autoscaling/v2", "HorizontalPodAutoscaler", "name: web", spec))
 	}
 	runChecks(t, []checkCase{
@@ -119,6 +119,6 @@ func TestCheckAloneReportsNothingAsAbsent(t *testing.T) {
 	settings := object("v1", "ConfigMap", "name: settings", "data: {a: b}")
 	reader := pod("serviceAccountName: robot, volumes: [{name: v, configMap: {name: settings, items: [{key: c, path: c}]}}]")
 	log := report.New()
-	fit.CheckAlone(kubetest.Valid(t, settings, reader), false, log)
+	fit.CheckAlone(fit.Alone{Release: &fit.Release{Objects: kubetest.Valid(t, settings, reader)}}, log)
 	kubetest.Expect(t, log, "error[fit/missing-key] Pod web reads the key c, which ConfigMap settings does not have")
 }

@@ -31,9 +31,30 @@ func (x *index) checkOwners() {
 	}
 }
 
+// checkRepeatsInFiles reports an object that one file of plain manifests has twice.
+func (x *index) checkRepeatsInFiles() {
+	type inFile struct {
+		objectKey
+		group, file string
+	}
+	firsts := map[inFile]member{}
+	for _, m := range x.all {
+		if len(x.byName[m.key()]) < 2 || m.Hook().IsSet() {
+			continue
+		}
+		id := inFile{m.key(), m.group(), m.Node.Pos.File}
+		if first, repeated := firsts[id]; repeated {
+			x.log.Warn(code.TwoOwners, m.namePos(), "the file has %s twice, and the second replaces the first", m).
+				Note(first.namePos(), "the first is here").Hint("rename or remove one")
+		} else {
+			firsts[id] = m
+		}
+	}
+}
+
 func (x *index) reportDuplicate(first, second member) {
-	// CheckAlone gives a chart's objects as a release with no name, in a cluster with no platform.
-	inOneChart := first.release == second.release && (second.release.Name != "" || x.Platform.Cloud == "")
+	// CheckAlone gives a chart's objects as a release with no name.
+	inOneChart := first.release == second.release && (second.release.Name != "" || x.alone)
 	inPlainManifests := first.release.Name == "" || second.release.Name == ""
 	switch {
 	case inOneChart && second.release.Foreign:

@@ -6,7 +6,6 @@ import (
 
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/report/code"
-	"github.com/slipway/slipway/internal/report/suggest"
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
@@ -14,19 +13,23 @@ type podLabel struct{ namespace, key, value string }
 
 // podIndex finds workloads by a label of their pods.
 type podIndex struct {
-	byLabel map[podLabel][]workload
+	byLabel     map[podLabel][]workload
+	byNamespace map[string][]workload
 	// incomplete holds the namespaces where the labels of some pods are not known.
 	incomplete map[string]bool
 }
 
 func (x *index) indexPods() podIndex {
-	pods := podIndex{byLabel: map[podLabel][]workload{}, incomplete: map[string]bool{}}
+	pods := podIndex{byLabel: map[podLabel][]workload{}, byNamespace: map[string][]workload{}, incomplete: map[string]bool{}}
 	for _, m := range x.all {
 		_, template := m.Pod()
 		w := workload{m, template}
 		// An object that could not be read may be a workload.
 		if w.podLabelsUnknown() || m.Incomplete && m.Kind != "Service" || m.release.Incomplete {
 			pods.incomplete[m.Namespace] = true
+		}
+		if template != nil {
+			pods.byNamespace[m.Namespace] = append(pods.byNamespace[m.Namespace], w)
 		}
 		for _, f := range w.podLabels().Entries() {
 			label := podLabel{m.Namespace, f.Key, f.Value.Str()}
@@ -77,12 +80,12 @@ func hasLabels(w workload, selector *tree.Node) bool {
 	return true
 }
 
-func (r *references) checkService(service member, pods podIndex) {
+func (r *references) checkService(service member, labelled podIndex) {
 	selector := service.spec().Get("selector")
 	if len(selector.Entries()) == 0 || selector.HasUnknown() || service.spec().Get("type").Str() == "ExternalName" {
 		return
 	}
-	selected, complete := pods.selected(service.Namespace, selector)
+	selected, complete := labelled.selected(service.Namespace, selector)
 	if !complete {
 		return
 	}
@@ -111,7 +114,7 @@ func (r *references) providesPods(service member, selector *tree.Node) bool {
 }
 
 func (r *references) reportNoPods(service member, selector *tree.Node) {
-	if r.providesPods(service, selector) {
+	if r.providesPods(service, selector) || r.makers().mayMakePods(service) && r.nearMiss(service.Namespace, selector) == nil {
 		return
 	}
 	var pairs []string
@@ -120,19 +123,5 @@ func (r *references) reportNoPods(service member, selector *tree.Node) {
 	}
 	finding := r.log.Warn(code.NoPods, selector.Pos, "%s selects %s, which no pods of %s have in its namespace", service, strings.Join(pairs, ","), report.ThisCluster).
 		Hint("if its pods come from elsewhere, list Deployment/%s under provides.objects", service.Name)
-	if !r.maySearch() {
-		return
-	}
-	for _, w := range r.workloads() {
-		if w.Namespace != service.Namespace {
-			continue
-		}
-		for _, f := range selector.Fields {
-			value := w.podLabels().Get(f.Key)
-			if suggest.Closest(f.Value.Str(), []string{value.Str()}) != "" {
-				finding.Note(value.Pos, "the pods of %s have %s=%s", w, f.Key, value.Str())
-				return
-			}
-		}
-	}
+	r.noteNearMiss(finding, service.Namespace, selector)
 }

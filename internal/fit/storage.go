@@ -61,12 +61,15 @@ type storage struct {
 	defaultClass string
 	// static holds the storageClassName of each PersistentVolume, "" included.
 	static map[string]bool
+	// volumes holds the PersistentVolumes that any claim may take, by class, and reserved the others, by the claim that they name.
+	volumes  map[string][]member
+	reserved map[objectKey]member
 	// incomplete says that there may be other classes or volumes, or another default.
 	incomplete bool
 }
 
-func (x *index) checkStorage() {
-	s := x.newStorage()
+func (x *index) checkStorageClasses() {
+	s := x.storage
 	for _, m := range x.all {
 		if m.is("StorageClass") {
 			s.checkProvisioner(m)
@@ -103,7 +106,9 @@ func (x *index) newStorage() *storage {
 		index:      x,
 		classes:    map[string]storageClass{},
 		static:     map[string]bool{},
-		incomplete: x.Incomplete || x.unnamed["StorageClass"],
+		incomplete: x.Incomplete || x.unnamed["StorageClass"] || x.Platform.Cloud == "",
+		volumes:    map[string][]member{},
+		reserved:   map[objectKey]member{},
 	}
 	for _, name := range x.Provides.StorageClasses {
 		s.classes[name] = storageClass{name: name}
@@ -125,6 +130,7 @@ func (x *index) newStorage() *storage {
 		case m.is("PersistentVolume"):
 			class := m.spec().Get("storageClassName")
 			s.static[class.Str()] = true
+			s.addVolume(m)
 			s.incomplete = s.incomplete || class.Is(tree.Unknown)
 		}
 	}
@@ -153,7 +159,7 @@ func (s *storage) checkProvisioner(m member) {
 	provisioner := m.Defaulted.Get("provisioner")
 	d := driverOf(provisioner.Str())
 	// A metal cluster may well run on a cloud's machines.
-	if d.cloud == "" || d.cloud == s.Platform.Cloud || s.Platform.Cloud == pool.Metal {
+	if d.cloud == "" || d.cloud == s.Platform.Cloud || s.Platform.Cloud == pool.Metal || s.Platform.Cloud == "" {
 		return
 	}
 	// The driver of a shared file system can be installed outside its cloud.
@@ -167,12 +173,27 @@ func (s *storage) checkProvisioner(m member) {
 		Hint("release the class only on %s; a class that is installed by other means goes under provides", strings.ToUpper(string(d.cloud)))
 }
 
+// classAskedBy returns the class that a claim or a volume names, or nil.
+func classAskedBy(claim *tree.Node) *tree.Node {
+	return cmp.Or(claim.Get("metadata", "annotations", corev1.BetaStorageClassAnnotation), claim.Get("spec", "storageClassName"))
+}
+
+// classOf returns the class of a claim, if the cluster is known to have it.
+func (s *storage) classOf(claim *tree.Node) (storageClass, bool) {
+	name := s.defaultClass
+	if asked := classAskedBy(claim); asked.IsSet() {
+		name = asked.Str()
+	}
+	class, known := s.classes[name]
+	return class, known && name != "" && len(class.owners) < 2
+}
+
 func (s *storage) checkClaim(m member, claim *tree.Node) {
 	spec := claim.Get("spec")
 	if !spec.Is(tree.Map) || spec.Get("volumeName").IsSet() {
 		return
 	}
-	asked := cmp.Or(claim.Get("metadata", "annotations", corev1.BetaStorageClassAnnotation), spec.Get("storageClassName"))
+	asked := classAskedBy(claim)
 	name := s.defaultClass
 	if asked.IsSet() {
 		name = asked.Str()

@@ -152,7 +152,7 @@ func (c *comparison) removeNode(old, renamed *tree.Node) {
 
 // entry returns what k0sctl and a sync make of a node.
 func (r Revision) entry(node *tree.Node) *tree.Node {
-	entry := node.Without("profile", "ssh")
+	entry := node.Without("profile", "ssh", "allocatable")
 	if len(entry.Get("installFlags").Elements()) == 0 {
 		entry = entry.Without("installFlags")
 	}

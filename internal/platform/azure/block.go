@@ -149,6 +149,8 @@ func blockType(body *shape.Type) *shape.Type {
 	add("identity", shape.Field{Name: "userAssignedIdentityIds", Type: &shape.Type{Kind: shape.List, Elem: anyText},
 		Doc: "The keys of userAssignedIdentities as a list, where a !var can stand."})
 	add("properties.agentPoolProfiles.[]", shape.Field{Name: "profile", Type: anyText, Doc: "The name of a NodeProfile."})
+	add("properties.agentPoolProfiles.[]", shape.Field{Name: "allocatable", Type: shape.Of[map[string]string](),
+		Doc: "What each node has for pods, as in its status. It overrides what follows from vmSize, and is not sent to Azure."})
 	add("properties.agentPoolProfiles.[]", shape.Field{Name: "subnet", Type: anyText, Doc: "The subnet of network that holds its nodes."})
 	add("properties.agentPoolProfiles.[]", shape.Field{Name: "podSubnet", Type: anyText, Doc: "The subnet of network that holds its pods."})
 	add("properties.apiServerAccessProfile", shape.Field{Name: "subnet", Type: anyText, Doc: "The subnet of network that holds the API server."})

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/slipway/slipway/internal/kube/version"
+	"github.com/slipway/slipway/internal/platform/machine"
 	"github.com/slipway/slipway/internal/report/code"
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
@@ -98,7 +99,8 @@ func (n network) checkProcessor(p *agentPool) {
 		n.clash(code.AKSPoolFeature, size, n.profile.Get("networkPluginMode"), "overlay does not support the DCsv2 sizes").Hint("use a DCasv5 size")
 	}
 	// concepts-storage.md; Azure's error VMSizeDoesNotSupportEphemeralOS. The size's name is the only evidence.
-	if disk := p.node.Get("osDiskType"); disk.Str() == "Ephemeral" && disklessSize.MatchString(size.Str()) {
+	_, isListed := machine.EphemeralOSDisk(size.Str()) // Then checkOSDisk has the verdict.
+	if disk := p.node.Get("osDiskType"); disk.Str() == "Ephemeral" && !isListed && disklessSize.MatchString(size.Str()) {
 		n.log.Warn(code.AKSPoolFeature, disk.Pos, "an ephemeral OS disk needs a local disk, and by its name %s has none", size.Text).
 			Note(size.Pos, "the size is set here").Hint("use a size with the feature d, such as Standard_D4ds_v5, or osDiskType: Managed")
 	}

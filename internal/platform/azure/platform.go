@@ -20,7 +20,10 @@ func (c *Cluster) platform(kubernetes version.Target) pool.Platform {
 		Pools:          c.nodePools(),
 		StorageClasses: c.storageClasses(kubernetes),
 		IngressClasses: c.ingressClasses(),
+		ServiceRanges:  c.serviceRanges(),
+		NodePorts:      pool.DefaultNodePorts(),
 
+		WorkloadIdentity: c.workloadIdentity(),
 		AdmissionPlugins: []pool.AdmissionPlugin{pool.ExtendedResourceToleration, pool.PodTolerationRestriction},
 	}
 }
@@ -134,6 +137,7 @@ func (c *Cluster) nodePool(p *agentPool, open []string) pool.Pool {
 		out.Requirements = append(out.Requirements, inZones)
 	}
 	out.Traits = added.Over(out.Traits)
+	c.addMachine(&out, p)
 	return out
 }
 
@@ -145,6 +149,9 @@ func (c *Cluster) zoneNames(p *agentPool) []string {
 	}
 	var names []string
 	for _, zone := range zones.Elements() {
+		if !madeOf(zone.Str(), digits) {
+			return nil // With auto, Azure chooses them.
+		}
 		names = append(names, c.region()+"-"+zone.Str())
 	}
 	return names

@@ -44,6 +44,7 @@ kubernetes.io/os=linux as an AKS pool
 topology.kubernetes.io/region=westeurope as an AKS pool
 node.kubernetes.io/instance-type=Standard_D16s_v5 as an AKS pool
 kubernetes.azure.com/priority=spot as an AKS pool
+kubernetes.io/arch=amd64 as an AKS pool
 taint dedicated=batch:NoSchedule
 taint kubernetes.azure.com/scalesetpriority=spot:NoSchedule as a Spot pool`, `kubernetes.azure.com/agentpool=system as an AKS pool
 agentpool=system as an AKS pool
@@ -52,6 +53,7 @@ kubernetes.io/os=linux as an AKS pool
 topology.kubernetes.io/region=westeurope as an AKS pool
 node.kubernetes.io/instance-type=Standard_D4s_v5 as an AKS pool
 kubernetes.azure.com/priority=regular as an AKS pool
+kubernetes.io/arch=amd64 as an AKS pool
 kubernetes.azure.com/scalesetpriority DoesNotExist []
 topology.kubernetes.io/zone In [westeurope-1 westeurope-2 westeurope-3]`} {
 		if got := describePool(pools[i]); got != want {

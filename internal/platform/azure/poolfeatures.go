@@ -30,6 +30,7 @@ func (n network) checkPoolFeatures(p *agentPool) {
 	n.checkGateway(p)
 	n.checkNodeConfig(p)
 	n.checkNodeAddresses(p)
+	n.checkOSDisk(p)
 
 	// scale-down-mode.md
 	if mode, disk := p.node.Get("scaleDownMode"), p.node.Get("osDiskType"); mode.Str() == "Deallocate" && disk.Str() == "Ephemeral" {

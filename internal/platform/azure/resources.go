@@ -149,7 +149,7 @@ func (c *Cluster) body() *tree.Node {
 }
 
 func (p *agentPool) properties() *tree.Node {
-	out := p.node.Without("name", "profile").Set("nodeLabels", p.labels).Set("nodeTaints", p.taints)
+	out := p.node.Without("name", "profile", "allocatable").Set("nodeLabels", p.labels).Set("nodeTaints", p.taints)
 	if p.autoscaled() {
 		return out.Without("count")
 	}

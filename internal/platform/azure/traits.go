@@ -56,7 +56,7 @@ func (c *compiler) readOwnTraits(p *agentPool) pool.Traits {
 	labels := get(p.node, "nodeLabels")
 	taints := get(p.node, "nodeTaints")
 	log := c.log.Part()
-	own := pool.Traits{Labels: pool.ReadEntries(labels)}
+	own := pool.Traits{Labels: pool.ReadEntries(labels), Allocatable: pool.ReadEntries(p.node.Get("allocatable"))}
 	for _, item := range taints.Elements() {
 		taint, ok := readTaint(item, log)
 		if ok {

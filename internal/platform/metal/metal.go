@@ -73,17 +73,20 @@ func Compile(in Input, log *report.Log) *Cluster {
 	checkK0s(settings, log)
 
 	config := settings.Get("config")
+	isDynamic := settings.Get("dynamicConfig").True()
+	c.profiles = k0s.ReadProfiles(config, isDynamic)
 	out := &Cluster{
 		Platform: pool.Platform{
 			Cloud:            pool.Metal,
 			Kubernetes:       target,
 			StorageClasses:   k0s.StorageClasses(config, target.Minor),
 			AdmissionPlugins: k0s.AdmissionPlugins(config),
+			Namespaces:       k0s.Namespaces(config),
 		},
 		K0s: k0s.Cluster{
 			Name:          cmp.Or(settings.Get("name").Str(), in.Name),
 			Version:       settings.Get("version").Str(),
-			DynamicConfig: settings.Get("dynamicConfig").True(),
+			DynamicConfig: isDynamic,
 			Config:        config,
 		},
 	}
@@ -100,6 +103,12 @@ func Compile(in Input, log *report.Log) *Cluster {
 			out.Platform.Pools = append(out.Platform.Pools, p)
 		}
 		onlyWorkers = onlyWorkers && m.Role == nodes.Worker
+	}
+	k0s.Validate(config, target, c.layout, log)
+	// A control plane that is run by other means has settings of its own.
+	if !onlyWorkers {
+		out.Platform.ServiceRanges = k0s.ServiceRanges(config)
+		out.Platform.NodePorts = k0s.NodePorts(config)
 	}
 	if c.hosts > 0 && onlyWorkers {
 		log.Warn(code.NoController, list.Pos, "%s has no controller, so it gets no k0sctl.yaml", report.ThisCluster).
@@ -124,6 +133,7 @@ func (m machine) resolved() nodes.Node {
 	}
 	n.Labels = pool.Texts(m.traits.Labels)
 	n.Annotations = pool.Texts(m.traits.Annotations)
+	n.Allocatable = pool.Texts(m.traits.Allocatable)
 	for _, t := range m.traits.Taints {
 		n.Taints = append(n.Taints, nodes.Taint{Key: t.Key, Value: t.Value, Effect: nodes.Effect(t.Effect)})
 	}
@@ -137,6 +147,9 @@ type compiler struct {
 	version  version.Minor
 	log      *report.Log
 	hosts    int
+	profiles k0s.Profiles
+	// layout is that of the nodes so far.
+	layout k0s.Layout
 	// ssh holds the settings for every node, and sshSpec is where they are written.
 	ssh     nodes.SSH
 	sshSpec *tree.Node
@@ -150,14 +163,14 @@ type compiler struct {
 // node checks one item of nodes. It returns it as a sync sees it, and as the scheduler does.
 func (c *compiler) node(item *tree.Node) (machine, pool.Pool) {
 	var m machine
-	shape.Decode(item.Without("profile", "labels", "taints", "annotations"), &m.Node)
+	shape.Decode(item.Without("profile", "labels", "taints", "annotations", "allocatable"), &m.Node)
 	m.SSH = m.SSH.Over(c.ssh)
 	named := c.checkName(item.Get("name"))
 	c.checkAddress(item, m.Node)
 	c.checkClient(item.Get("ssh"), m.SSH)
 
 	own := c.log.Part()
-	p := pool.Pool{Noun: "node", Name: m.Name, Pos: item.Pos, Traits: pool.ReadTraits(item)}
+	p := pool.Pool{Noun: "node", Name: m.Name, Pos: item.Pos, Traits: pool.ReadTraits(item), Count: pool.One(item.Pos)}
 	pool.CheckTraits(p.Traits, own)
 	p.Incomplete = own.Failed() || m.Role == ""
 	p = c.resolver.Resolve(p, item.Get("profile"))
@@ -166,7 +179,7 @@ func (c *compiler) node(item *tree.Node) (machine, pool.Pool) {
 		m.Profile = profile // A sync refuses a node whose profile is not resolved.
 	}
 
-	host := k0s.Host{Role: m.Role, RolePos: item.At("role"), Flags: item.Get("installFlags"), Version: c.version}
+	host := k0s.Host{Role: m.Role, RolePos: item.At("role"), Name: m.Name, Alone: c.hosts == 1, Flags: item.Get("installFlags"), Version: c.version}
 	install := k0s.ReadInstall(host, own)
 	m.traits = p.Traits
 	m.kubelet = install.Kubelet
@@ -185,6 +198,11 @@ func (c *compiler) node(item *tree.Node) (machine, pool.Pool) {
 		install.Added.Labels = append(install.Added.Labels, hostname)
 	}
 	p = install.Register(p)
+	p.Sysctls = c.profiles.Sysctls(install, c.log)
+	c.layout.Single = c.layout.Single || install.Single
+	if m.Role.IsController() {
+		c.layout.Controllers++
+	}
 	p.Incomplete = p.Incomplete || own.Failed()
 	return m, p
 }

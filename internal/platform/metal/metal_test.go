@@ -112,7 +112,7 @@ func TestOneMistakeGivesOneFinding(t *testing.T) {
 		{"k0s: {version: latest}", `1 error schema/invalid: "latest" is not a version of k0s |`},
 		{"k0s: {version: 1.30}", "1 warning nodes/k0s: k0s releases have three numbers and end in +k0s.N, so k0sctl may not find 1.30 |"},
 		{"k0s: {config: {network: {}}}", "1 warning nodes/k0s: a k0s ClusterConfig has no field network | the settings of k0s go under config.spec"},
-		{"k0s: {config: {spec: {version: 1.10}}}", "1 warning nodes/k0s: 1.10 is read as the number 1.1 |"},
+		{"k0s: {config: {spec: {images: {pause: {version: 1.10}}}}}", "1 warning nodes/k0s: 1.10 is read as the number 1.1 |"},
 		{"nodes: {name: a}", "1 error schema/type: nodes takes a list, not a map |"},
 		{"nodes: [a]", "1 error schema/type: an item of nodes takes a map"},
 		{"[]", "1 error schema/type: metal takes a map, not a list |"},

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	utilversion "k8s.io/apimachinery/pkg/util/version"
+
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/report/code"
 	"github.com/slipway/slipway/internal/syntax/tree"
@@ -18,6 +20,10 @@ var k0sVersion = sync.OnceValue(func() *regexp.Regexp {
 // checkK0s checks the k0s block.
 func checkK0s(spec *tree.Node, log *report.Log) {
 	checkK0sVersion(spec.Get("version"), log)
+	parsed, err := utilversion.ParseGeneric(spec.Get("version").Str())
+	if dynamic := spec.Get("dynamicConfig"); dynamic.True() && err == nil && parsed.LessThan(utilversion.MustParseGeneric("1.22.2")) {
+		log.Error(code.K0sSetting, dynamic.Pos, "k0sctl takes dynamicConfig only from k0s 1.22.2 on").Hint("remove it, or name a newer version")
+	}
 	config := spec.Get("config")
 	for _, f := range config.Entries() {
 		if !slices.Contains([]string{"apiVersion", "kind", "metadata", "spec"}, f.Key) {
@@ -39,6 +45,10 @@ func checkK0sVersion(n *tree.Node, log *report.Log) {
 	parts := k0sVersion().FindStringSubmatch(n.Text)
 	if parts == nil {
 		log.Error(code.Invalid, n.Pos, "%q is not a version of k0s", n.Text).Hint(hint)
+		return
+	}
+	if parsed, err := utilversion.ParseGeneric(n.Text); err == nil && parsed.LessThan(utilversion.MajorMinor(0, 11)) {
+		log.Error(code.Invalid, n.Pos, "k0sctl installs no k0s before 0.11").Hint(hint)
 		return
 	}
 	patch := parts[k0sVersion().SubexpIndex("patch")]

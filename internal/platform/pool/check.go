@@ -36,6 +36,7 @@ func CheckTraits(t Traits, log *report.Log) {
 	checkLabels(t.Labels, log)
 	checkTaints(t.Taints, log)
 	checkAnnotations(t.Annotations, log)
+	checkAllocatable(t.Allocatable, log)
 }
 
 func checkLabels(labels []Entry, log *report.Log) {

@@ -24,8 +24,16 @@ type Pool struct {
 	Open []string
 	// Requirements narrow the values that labels may take, as Karpenter's do.
 	Requirements []corev1.NodeSelectorRequirement
+	// Bounds narrow them too, but do not promise a node with each value that they leave.
+	Bounds []corev1.NodeSelectorRequirement
 	// PodSelectors are set for a Fargate profile, which takes only the pods that one of them matches.
 	PodSelectors []PodSelector
+	// Machines are the sizes that its nodes may have. Sizes adds the pool's own Allocatable.
+	Machines []Machine
+	Count    Count
+	Sysctls  Sysctls
+	// Zoneless says that its nodes are in no availability zone, so their zone label is a plain number.
+	Zoneless bool
 	// Incomplete says that a label or taint could not be read, so anything may run there.
 	Incomplete bool
 }
@@ -42,6 +50,8 @@ type Traits struct {
 	Labels      []Entry
 	Taints      []Taint
 	Annotations []Entry
+	// Allocatable holds quantities, as in a Node's status. It is only read, and never written to a Node.
+	Allocatable []Entry
 	// Incomplete says that something among them could not be read.
 	Incomplete bool
 }
@@ -90,6 +100,14 @@ type Platform struct {
 	AdmissionPlugins []AdmissionPlugin
 	// AutoMode says that an EKS cluster declares Auto Mode, so Pools has the built-in pools that are enabled.
 	AutoMode bool
+	// WorkloadIdentity says that an AKS cluster runs the webhook of that name, or may.
+	WorkloadIdentity bool
+	// Namespaces are those that the platform makes, beyond Kubernetes' own.
+	Namespaces []string
+	// ServiceRanges are the CIDRs of its Services' addresses, where they are known.
+	ServiceRanges []string
+	// NodePorts is the range of its node ports, and zero where that is not known.
+	NodePorts PortRange
 }
 
 // AdmissionPlugin names an admission plugin of the API server.
@@ -118,3 +136,9 @@ type StorageClass struct {
 	Name, Provisioner string
 	Default           bool
 }
+
+// PortRange is the ports from First to Last.
+type PortRange struct{ First, Last int64 }
+
+// DefaultNodePorts returns the API server's default range, which AKS and EKS keep.
+func DefaultNodePorts() PortRange { return PortRange{30000, 32767} }

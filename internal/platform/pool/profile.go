@@ -23,6 +23,7 @@ type ProfileSpec struct {
 	Labels      map[string]string `json:"labels" doc:"Node labels. A key without a / gets the cluster's labelPrefix."`
 	Taints      []TaintSpec       `json:"taints" doc:"Node taints."`
 	Annotations map[string]string `json:"annotations" doc:"Node annotations. They reach metal nodes only."`
+	Allocatable map[string]string `json:"allocatable" doc:"What each node has for pods, as in a Node's status: cpu, memory, pods and the like."`
 }
 
 // Profiles are a fleet's NodeProfiles, by name.
@@ -46,6 +47,7 @@ func ReadTraits(n *tree.Node) Traits {
 	t := Traits{
 		Labels:      ReadEntries(labels),
 		Annotations: ReadEntries(n.Get("annotations")),
+		Allocatable: ReadEntries(n.Get("allocatable")),
 		Incomplete:  n.Is(tree.Unknown) || labels.Is(tree.Unknown) || taints.HasUnknown(),
 	}
 	for _, item := range taints.Elements() {
@@ -78,6 +80,7 @@ func (t Traits) Over(base Traits) Traits {
 		Labels:      overlay(base.Labels, t.Labels, Entry.id),
 		Taints:      overlay(base.Taints, t.Taints, Taint.id),
 		Annotations: overlay(base.Annotations, t.Annotations, Entry.id),
+		Allocatable: overlay(base.Allocatable, t.Allocatable, Entry.id),
 		Incomplete:  t.Incomplete || base.Incomplete,
 	}
 }

@@ -10,6 +10,8 @@ const (
 	ALBListener   Code = "aws/alb-listener"
 	ALBTargetType Code = "aws/alb-target-type"
 	ALBGroup      Code = "aws/alb-group"
+	NLB           Code = "aws/nlb"
+	Karpenter     Code = "aws/karpenter"
 	AWSUnknownKey Code = "aws/unknown-key"
 )
 
@@ -39,6 +41,12 @@ func awsRules() []Rule {
 		{ALBGroup, "Ingresses of one group disagree about their load balancer",
 			"They share it, so the controller stops updating the whole group.",
 			"Give them the same value, set it on only one, or put them in different groups.", false},
+		{NLB, "The load balancer controller refuses an annotation of a Service",
+			"The Service would get no load balancer. It is a warning where another controller may serve the Service.",
+			"Write the value as the message describes.", false},
+		{Karpenter, "Karpenter refuses a NodePool that its CRD takes",
+			"The NodePool would never become ready, and so would start no node.",
+			"Change it as the message describes.", false},
 		{AWSUnknownKey, "A parameter or annotation is not one that the controller knows",
 			"The EBS driver refuses it; the others ignore it, and with it the setting that was meant.",
 			"Correct its spelling.", false},

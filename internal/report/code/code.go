@@ -39,7 +39,7 @@ type Rule struct {
 
 // All returns every rule, family by family.
 func All() []Rule {
-	return slices.Concat(yamlRules(), schemaRules(), valueRules(), helmRules(), vendorRules(), kubeRules(), awsRules(), aksRules(), nodesRules(), fitRules(), kustomizeRules(), fluxRules(), argoRules(), changeRules())
+	return slices.Concat(yamlRules(), schemaRules(), valueRules(), helmRules(), vendorRules(), kubeRules(), awsRules(), aksRules(), nodesRules(), fitRules(), runRules(), kustomizeRules(), fluxRules(), argoRules(), changeRules())
 }
 
 // Lookup returns the rule of a code.

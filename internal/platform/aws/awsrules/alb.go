@@ -72,10 +72,12 @@ func (in ingress) check(known services) {
 	in.checkLoadBalancer()
 	in.checkCertificates()
 	in.checkJSON()
-	checkTargetGroup(in.targetGroupSettings(known))
+	in.checkTargetGroups(known)
 	for _, entry := range in.paths() {
+		in.checkIsService(entry.Get("backend"))
 		in.checkPath(entry.Get("path"), entry.Get("pathType").Str())
 	}
+	in.checkIsService(in.Node.Get("spec", "defaultBackend"))
 	for _, backend := range in.backends() {
 		in.checkBackend(backend, known)
 	}
@@ -103,31 +105,64 @@ func (in ingress) serviceOf(backend *tree.Node, known services) *kube.Object {
 	return known.byName[serviceKey{in.Namespace, backend.Get("name").Text}]
 }
 
-// targetGroupSettings returns the annotations that some backend may take. A Service's own win over those of the Ingress.
-func (in ingress) targetGroupSettings(known services) settings {
+// checkTargetGroups checks the annotations that each backend gets. A Service's own win over those of the Ingress.
+func (in ingress) checkTargetGroups(known services) {
+	checked := map[*kube.Object]bool{}
+	check := func(service *kube.Object) {
+		if checked[service] {
+			return
+		}
+		checked[service] = true
+		s := in.settings
+		if service != nil {
+			s = in.settingsFor(service, known)
+			s.checkHealthPort(service.Name, service.Defaulted.Get("spec"), s.get("target-type").Str() == "ip" && !in.classMaySet("targetType"))
+		}
+		checkTargetGroup(s)
+		checkAuthentication(s, in.listensForHTTPS())
+	}
+	for _, backend := range in.backends() {
+		if backend.Get("port", "name").Str() != "use-annotation" {
+			check(in.serviceOf(backend, known))
+		}
+	}
+	if len(checked) == 0 || in.Node.Get("spec").HasUnknown() {
+		check(nil)
+	}
+}
+
+func (in ingress) settingsFor(service *kube.Object, known services) settings {
 	s := in.settings
-	backends := in.backends()
-	if len(backends) == 0 || in.Node.Get("spec").HasUnknown() {
-		return s
+	own := service.Node.Get("metadata", "annotations")
+	if own.Is(tree.Unknown) {
+		return s.asWarnings()
 	}
-	first := in.serviceOf(backends[0], known)
-	if first == nil {
-		return s
+	merged := tree.NewMap(s.at)
+	merged.Fields = slices.Clone(s.node.Entries())
+	for _, f := range own.Entries() {
+		if strings.HasPrefix(f.Key, ALBPrefix) && (f.Key != ALBPrefix+"target-type" || !in.classSets("targetType")) {
+			merged.Put(f)
+		}
 	}
-	for _, key := range first.Node.Get("metadata", "annotations").Keys() {
-		lacksKey := func(backend *tree.Node) bool {
-			service := in.serviceOf(backend, known)
-			return service == nil || service.Node.Get("metadata", "annotations", key) == nil
-		}
-		if name, ours := strings.CutPrefix(key, ALBPrefix); ours && !slices.ContainsFunc(backends, lacksKey) {
-			s = s.without(name)
-		}
+	s.node = merged
+	if !known.together && !sameFile(service, in.Object) {
+		s.overridable = append(slices.Clip(s.overridable), "healthcheck-port")
 	}
 	return s
 }
 
+func (in ingress) checkIsService(backend *tree.Node) {
+	if resource := backend.Get("resource"); resource.IsSet() {
+		in.log.Add(in.severity, code.ALB, resource.Pos, "the load balancer controller takes only a service as a backend, not a resource")
+	}
+}
+
+func (in ingress) listensForHTTPS() bool {
+	return slices.Contains(slices.Collect(maps.Values(in.ports)), https)
+}
+
 func (in ingress) checkCertificates() {
-	listensForHTTPS := slices.Contains(slices.Collect(maps.Values(in.ports)), https)
+	listensForHTTPS := in.listensForHTTPS()
 	s := in.settings
 	if in.ports != nil && !listensForHTTPS {
 		s = s.asWarnings() // Only an HTTPS listener is given the certificates.

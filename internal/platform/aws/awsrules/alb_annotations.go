@@ -1,9 +1,9 @@
 package awsrules
 
 import (
-	"encoding/json"
 	"net"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/slipway/slipway/internal/report/code"
@@ -43,8 +43,10 @@ func (in ingress) checkLoadBalancer() {
 	if name, known := in.text("group.name"); known && !isGroupName(name) && !in.autoMode {
 		in.fail("group.name", "the group's name %q takes up to 63 lower-case letters, digits, - and ., with a letter or digit at each end", name)
 	}
-	if name, known := in.text("load-balancer-name"); known && len(name) > 32 {
-		in.fail("load-balancer-name", "load-balancer-name has %d characters, and takes 32", len(name))
+	in.checkName("load-balancer-name")
+	in.checkBools("shield-advanced-protection", "multi-cluster-target-group", "enable-frontend-nlb", "use-regex-path-match")
+	if in.has("security-groups") {
+		in.checkBools("manage-backend-security-group-rules")
 	}
 	acl, known := in.text("wafv2-acl-arn")
 	if known && acl != "" && acl != "none" && !isWebACL(acl) && !in.namesWebACL() {
@@ -62,6 +64,27 @@ func (in ingress) checkLoadBalancer() {
 	in.checkPairs("load-balancer-attributes")
 }
 
+// checkName checks the name of a load balancer.
+func (s settings) checkName(key string) {
+	switch name, known := s.text(key); {
+	case !known || name == "":
+	case len(name) > 32:
+		s.fail(key, "%s has %d characters, and takes 32", key, len(name))
+	case strings.HasPrefix(name, "internal-"):
+		s.fail(key, "AWS refuses a load balancer's name that begins with internal-").Hint("put that word at the end")
+	case !only(name, lower+upper+digits+"-") || strings.Trim(name, "-") != name:
+		s.fail(key, "the load balancer's name %q takes letters, digits and -, with a letter or digit at each end", name)
+	}
+}
+
+func (s settings) checkBools(keys ...string) {
+	for _, key := range keys {
+		if s.isBadBool(key) {
+			s.fail(key, "%s takes true or false, not %q", key, s.get(key).Text)
+		}
+	}
+}
+
 func isGroupName(name string) bool {
 	return len(name) <= 63 && only(name, lower+digits+"-.") && strings.Trim(name, "-.") == name
 }
@@ -69,23 +92,6 @@ func isGroupName(name string) bool {
 // namesWebACL reports whether a web ACL is given by name. The controller then reads no ARN of one.
 func (in ingress) namesWebACL() bool {
 	return in.has("wafv2-acl-name") && !in.isBlank("wafv2-acl-name") || in.classSets("wafv2AclName")
-}
-
-// checkJSON checks actions and conditions. The controller parses only those that are named after a backend.
-func (in ingress) checkJSON() {
-	for _, f := range in.node.Entries() {
-		key, ours := strings.CutPrefix(f.Key, ALBPrefix)
-		kind, name, _ := strings.Cut(key, ".")
-		isJSON := ours && (kind == "actions" || kind == "conditions") && f.Value.Is(tree.String)
-		if !isJSON || json.Valid([]byte(f.Value.Text)) {
-			continue
-		}
-		s := in.settings
-		if !slices.ContainsFunc(in.backends(), func(backend *tree.Node) bool { return backend.Get("name").Text == name }) {
-			s = s.asWarnings()
-		}
-		s.fail(key, "%s is not valid JSON", key)
-	}
 }
 
 func checkTargetGroup(s settings) {
@@ -106,13 +112,42 @@ func checkHealthCheck(s settings) {
 	if port, _ := s.text("healthcheck-port"); only(port, digits) {
 		s.integer("healthcheck-port", 1, 65535)
 	}
-	if codes, known := s.text("success-codes"); known && !only(codes, digits+",- ") {
-		s.fail("success-codes", "success-codes takes codes and ranges such as 200,300-399, not %q", codes)
-	}
+	checkSuccessCodes(s)
+	const defaultInterval = 15
+	const defaultTimeout = 5
 	interval, intervalKnown := s.integer("healthcheck-interval-seconds", 5, 300)
 	timeout, timeoutKnown := s.integer("healthcheck-timeout-seconds", 2, 120)
-	if intervalKnown && timeoutKnown && timeout >= interval {
+	switch {
+	case intervalKnown && timeoutKnown && timeout >= interval:
 		s.fail("healthcheck-timeout-seconds", "the health check's timeout of %d seconds must be below its interval of %d", timeout, interval)
+	case intervalKnown && !s.has("healthcheck-timeout-seconds") && interval <= defaultTimeout:
+		s.fail("healthcheck-interval-seconds", "the health check's interval of %d seconds must be above its timeout, which is %d by default", interval, defaultTimeout).
+			Hint("set healthcheck-timeout-seconds below it")
+	case timeoutKnown && !s.has("healthcheck-interval-seconds") && timeout >= defaultInterval:
+		s.fail("healthcheck-timeout-seconds", "the health check's timeout of %d seconds must be below its interval, which is %d by default", timeout, defaultInterval).
+			Hint("set healthcheck-interval-seconds above it")
+	}
+}
+
+func checkSuccessCodes(s settings) {
+	codes, known := s.text("success-codes")
+	protocol := s.get("backend-protocol-version")
+	if !known || protocol.Is(tree.Unknown) {
+		return
+	}
+	if !only(codes, digits+",- ") {
+		s.fail("success-codes", "success-codes takes codes and ranges such as 200,300-399, not %q", codes)
+		return
+	}
+	kind, least, most := "HTTP", 200, 499
+	if protocol.Str() == "GRPC" {
+		kind, least, most = "gRPC", 0, 99
+	}
+	for _, text := range strings.FieldsFunc(codes, func(r rune) bool { return r < '0' }) {
+		if n, err := strconv.Atoi(text); err != nil || n < least || n > most {
+			s.fail("success-codes", "success-codes takes %s codes from %d to %d, not %s", kind, least, most, text)
+			return
+		}
 	}
 }
 

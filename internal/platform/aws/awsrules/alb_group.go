@@ -88,6 +88,9 @@ func (g group) agreeOnListeners(in ingress) {
 	for _, port := range slices.Sorted(maps.Keys(in.ports)) {
 		ofPort := " of port " + strconv.FormatInt(port, 10)
 		g.agree("the protocol"+ofPort, choice{in, "listen-ports", string(in.ports[port])})
+		if in.Node.Get("spec", "defaultBackend").IsSet() && in.Name != "" {
+			g.agree("the default backend"+ofPort, choice{in, "group.name", "that of " + in.Namespace + "/" + in.Name})
+		}
 		g.agree("inbound-cidrs"+ofPort, choice{in, "inbound-cidrs", asSet(in.list("inbound-cidrs"))})
 		if policy, known := in.text("ssl-policy"); known && in.ports[port] == https {
 			g.agree("ssl-policy"+ofPort, choice{in, "ssl-policy", policy})

@@ -4,6 +4,7 @@
 package awsrules
 
 import (
+	"strings"
 	"sync"
 
 	"github.com/slipway/slipway/internal/kube"
@@ -25,7 +26,15 @@ func Check(objects []*kube.Object, together bool, log *report.Log) {
 	known := sync.OnceValue(func() storage { return storageIn(objects) })
 	for _, o := range objects {
 		switch {
+		case o.Kind == "NodePool" && strings.HasPrefix(o.APIVersion, "karpenter.sh/"):
+			checkNodePool(o, log)
 		case o.Typed == nil:
+		case o.Kind == "Service":
+			checkNLB(o, log)
+		case o.Kind == "VolumeAttributesClass":
+			checkAttributesClass(o, log)
+		case o.Kind == "PersistentVolume":
+			checkEFSVolume(o, log)
 		case o.Kind == "StorageClass":
 			checkClass(o, known, log)
 		case o.Kind == "ServiceAccount":

@@ -8,8 +8,6 @@ import (
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
-const tagPrefix = "tagSpecification"
-
 func checkEBS(s settings, autoMode bool, attributes attributes) {
 	misspelt := checkEBSKeys(s, autoMode)
 	s = withoutUnset(checkNumbers(s))
@@ -73,17 +71,6 @@ func withoutUnset(s settings) settings {
 	return s
 }
 
-func checkTags(s settings) {
-	for _, f := range s.node.Entries() {
-		if !strings.HasPrefix(f.Key, tagPrefix) || !f.Value.Is(tree.String) {
-			continue
-		}
-		if key, _, isPair := strings.Cut(f.Value.Text, "="); !isPair || key == "" {
-			s.fail(f.Key, "%s takes key=value, not %q", f.Key, f.Value.Text)
-		}
-	}
-}
-
 func checkEBSSwitches(s settings) {
 	for _, key := range []string{"encrypted", "allowAutoIOPSPerGBIncrease", "allowAutoIOPSIncreaseOnModify", "ext4BigAlloc", "ext4EncryptionSupport"} {
 		value, _ := s.text(key)
@@ -113,7 +100,7 @@ func checkFileSystem(s settings, autoMode bool) {
 	supported := []string{"ext3", "ext4", "xfs", "ntfs"}
 	switch {
 	case fsType == "ext2" && !autoMode:
-		s.warn(fsTypeKey, "current versions of the EBS driver refuse to mount ext2").Hint("use ext4")
+		s.fail(fsTypeKey, "current versions of the EBS driver refuse to mount ext2").Hint("use ext4")
 	case fsType != "ext2" && !slices.Contains(supported, fsType):
 		s.oneOf(fsTypeKey, supported...)
 		return

@@ -2,8 +2,12 @@ package awsrules
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/slipway/slipway/diag"
 	"github.com/slipway/slipway/internal/kube"
+	"github.com/slipway/slipway/internal/report"
+	"github.com/slipway/slipway/internal/report/code"
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
@@ -111,4 +115,29 @@ func withAttributes(s settings, parameters *tree.Node) settings {
 	}
 	s.node = overrides
 	return s
+}
+
+// checkAttributesClass checks the parameters of a VolumeAttributesClass of the EBS driver, which reads them in their exact letter case.
+func checkAttributesClass(o *kube.Object, log *report.Log) {
+	if o.Node.Get("driverName").Str() != EBS {
+		return
+	}
+	s := settings{node: o.Node.Get("parameters"), at: o.Node.At("parameters"), rule: code.EBS, severity: diag.Error, log: log}
+	known := []string{"type", "volumeType", "iops", "throughput"}
+	// Only some versions of the driver take these, and only in a change.
+	lenient := func(key string) bool {
+		return strings.EqualFold(key, "iopsPerGB") || strings.EqualFold(key, "allowAutoIOPSIncreaseOnModify")
+	}
+	for _, key := range s.unknownKeys(known, tagPrefix, "tagDeletion", csiPrefix) {
+		if !lenient(key.Key) {
+			log.Error(code.AWSUnknownKey, key.Pos, "the EBS driver refuses the parameter %s of a VolumeAttributesClass", key.Key).
+				Hint("it takes type, iops, throughput and tags").Hint("%s", didYouMean(key.meant))
+		}
+	}
+	checkTags(s)
+	s = withoutUnset(checkNumbers(s))
+	if s.has("type") {
+		checkVolumeType(s)
+	}
+	s.integer("throughput", 125, 2000)
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/slipway/slipway/diag"
+	"github.com/slipway/slipway/internal/kube"
+	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/report/code"
 	"github.com/slipway/slipway/internal/report/display"
 )
@@ -38,6 +40,7 @@ func checkEFS(s settings) {
 		}
 		s.log.Add(severity, code.AWSUnknownKey, key.Pos, "the EFS driver ignores the parameter %s", key.Key).Hint("%s", didYouMean(key.meant))
 	}
+	checkEFSType(s, fsTypeKey)
 	// A class with none of the driver's parameters serves static volumes.
 	if !slices.ContainsFunc(known, c.given) {
 		return
@@ -186,4 +189,17 @@ func (c efsClass) addsSuffix() bool {
 	text, known := c.text("ensureUniqueDirectory")
 	unique, err := strconv.ParseBool(text)
 	return !c.has("ensureUniqueDirectory") || known && (unique || err != nil)
+}
+
+// checkEFSType checks the type of file system that the node plugin is asked to mount.
+func checkEFSType(s settings, key string) {
+	if !s.isBlank(key) {
+		s.oneOf(key, "efs", "s3files")
+	}
+}
+
+func checkEFSVolume(o *kube.Object, log *report.Log) {
+	if csi := o.Node.Get("spec", "csi"); csi.Get("driver").Str() == EFS {
+		checkEFSType(settings{node: csi, at: csi.Pos, rule: code.EFS, severity: diag.Error, log: log}, "fsType")
+	}
 }

@@ -85,7 +85,7 @@ func TestEBS(t *testing.T) {
 		{ebs("iops: '1000'"), "warning[aws/ebs] gp3 has at least 3000 IOPS, so EC2 may raise 1000 or refuse it"},
 		{ebs("type: gp4"), `error[aws/ebs] type takes gp2, gp3, io1, io2, sc1, st1 or standard, not "gp4"`},
 		{ebs("type: sbg1"), `warning[aws/ebs] EC2 is not known to have the volume type "sbg1"`},
-		{ebs("csi.storage.k8s.io/fstype: ext2"), "warning[aws/ebs] current versions of the EBS driver refuse to mount ext2"},
+		{ebs("csi.storage.k8s.io/fstype: ext2"), "error[aws/ebs] current versions of the EBS driver refuse to mount ext2"},
 		{ebs("outpostArn: a"), "error[aws/unknown-key] the EBS driver refuses the parameter outpostArn"},
 		{class(awsrules.EBSAutoMode, "tiering: cold"), "warning[aws/unknown-key] EKS Auto Mode is not known to take the parameter tiering"},
 		{class(awsrules.EBSAutoMode, "encrypt: 'true'"), "error[aws/unknown-key] the EBS driver refuses the parameter encrypt"},

@@ -31,6 +31,7 @@ func Compile(spec *tree.Node, r *pool.Resolver, fallback version.Target, log *re
 		StorageClasses:   []pool.StorageClass{gp2},
 		AdmissionPlugins: []pool.AdmissionPlugin{pool.ExtendedResourceToleration},
 		AutoMode:         spec.Get("autoMode").IsSet(),
+		NodePorts:        pool.DefaultNodePorts(),
 	}
 	platform.Pools = append(platform.Pools, nodeGroups(spec.Get("nodeGroups"), r, target, log)...)
 	platform.Pools = append(platform.Pools, autoModePools(spec.Get("autoMode"))...)
@@ -71,7 +72,7 @@ func checkVersion(n *tree.Node, log *report.Log) {
 // hintForField explains the fields that people bring from eksctl and from AWS's API.
 func hintForField(path []string, key string) string {
 	if len(path) != 1 {
-		return ""
+		return hintForGroupField(key)
 	}
 	switch key {
 	case "version":
@@ -80,6 +81,20 @@ func hintForField(path []string, key string) string {
 		return "list them under nodeGroups"
 	case "autoModeConfig", "computeConfig":
 		return "did you mean autoMode?"
+	}
+	return ""
+}
+
+func hintForGroupField(key string) string {
+	switch key {
+	case "scalingConfig", "desiredSize", "desiredCapacity":
+		return "give the group minSize and maxSize"
+	case "availabilityZones", "subnets":
+		return "did you mean zones?"
+	case "spot":
+		return "write capacityType: SPOT"
+	case "amiFamily":
+		return "did you mean amiType?"
 	}
 	return ""
 }
@@ -98,6 +113,9 @@ func nodeGroups(list *tree.Node, r *pool.Resolver, target version.Target, log *r
 		p.Annotations = nil
 		nameLabel := pool.Entry{Key: "eks.amazonaws.com/nodegroup", Value: p.Name, Unknown: !named, Pos: group.Pos, Why: "as an EKS node group"}
 		p.Traits = p.Over(pool.Traits{Labels: []pool.Entry{nameLabel}})
+		sizes := log.Part()
+		addMachines(&p, group, sizes)
+		p.Incomplete = p.Incomplete || sizes.Failed()
 		pools = append(pools, p)
 	}
 	return pools

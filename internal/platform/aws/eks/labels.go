@@ -3,6 +3,8 @@ package eks
 import (
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/slipway/slipway/internal/kube/version"
 	"github.com/slipway/slipway/internal/platform/pool"
 )
@@ -18,6 +20,10 @@ const (
 	ComputeTypeKey = "eks.amazonaws.com/compute-type"
 	// FargateProfileLabel is the label by which a pod chooses a Fargate profile.
 	FargateProfileLabel = "eks.amazonaws.com/fargate-profile"
+	// EBSZoneLabel is the EBS driver's name for a node's zone.
+	EBSZoneLabel = "topology.ebs.csi.aws.com/zone"
+	// KarpenterCapacityLabel says how a NodePool's node is paid for.
+	KarpenterCapacityLabel = "karpenter.sh/capacity-type"
 	// NodePoolLabel holds the name of a node's NodePool, in Karpenter and in Auto Mode.
 	NodePoolLabel = "karpenter.sh/nodepool"
 )
@@ -46,10 +52,36 @@ func nodeGroupLabels(target version.Target) []string {
 	return slices.Clip(slices.Concat(machineLabels(target), kubelet, eksctl, []string{"eks.amazonaws.com/*"}))
 }
 
-// NodePoolLabels returns the keys that the nodes of a NodePool may have, under Karpenter or Auto Mode.
-func NodePoolLabels(target version.Target) []string {
-	return slices.Concat(machineLabels(target), autoModeLabels(), []string{"karpenter.k8s.aws/*"})
+// NodePoolLabels returns the keys that the nodes of a NodePool may have. The group of its NodeClass tells Karpenter from Auto Mode.
+func NodePoolLabels(classGroup string, target version.Target) []string {
+	karpenter := []string{"karpenter.k8s.aws/*", "karpenter.sh/*", "node.kubernetes.io/*"}
+	switch classGroup {
+	case "eks.amazonaws.com":
+		return slices.Concat(machineLabels(target), autoModeLabels())
+	case "karpenter.k8s.aws":
+		return slices.Concat(machineLabels(target), karpenter)
+	}
+	return slices.Concat(machineLabels(target), autoModeLabels(), karpenter)
 }
+
+// LabelAliases returns a key, with the others that Karpenter takes to mean the same.
+func LabelAliases(key string) []string {
+	for _, same := range [][]string{
+		{corev1.LabelArchStable, "beta.kubernetes.io/arch"},
+		{corev1.LabelOSStable, "beta.kubernetes.io/os"},
+		{corev1.LabelInstanceTypeStable, corev1.LabelInstanceType},
+		{corev1.LabelTopologyZone, corev1.LabelFailureDomainBetaZone, EBSZoneLabel},
+		{corev1.LabelTopologyRegion, corev1.LabelFailureDomainBetaRegion},
+	} {
+		if slices.Contains(same, key) {
+			return same
+		}
+	}
+	return []string{key}
+}
+
+// KarpenterCapacityTypes returns the values of KarpenterCapacityLabel.
+func KarpenterCapacityTypes() []string { return []string{"on-demand", "spot", "reserved"} }
 
 // autoModeLabels returns the keys that the nodes of Auto Mode may have.
 func autoModeLabels() []string {

@@ -2,6 +2,7 @@ package k0s
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -31,6 +32,9 @@ const (
 type Host struct {
 	Role    nodes.Role
 	RolePos tree.Pos
+	// Name is that of its Node, and Alone says that the cluster has no other host.
+	Name  string
+	Alone bool
 	// Flags is its list of installFlags, or nil.
 	Flags *tree.Node
 	// Version is that of k0s, which follows Kubernetes'.
@@ -48,6 +52,9 @@ type Install struct {
 	Flagged, Added pool.Traits
 
 	controller, noTaints, cloudProvider bool
+	// profile is the flag --profile, and sysctls are the unsafe ones that the kubelet's flags allow.
+	profile flag
+	sysctls []string
 }
 
 // ReadInstall checks a host's installFlags, and works out what they and its role give its Node.
@@ -58,8 +65,12 @@ func ReadInstall(h Host, log *report.Log) Install {
 		controller: h.Role.IsController(),
 		noTaints:   h.Role == nodes.ControllerWorker, // Slipway writes noTaints for this role.
 	}
-	for _, f := range readFlags(h.Flags, log) {
+	flags := readFlags(h.Flags, log)
+	for _, f := range flags {
 		in.apply(f, log)
+	}
+	for _, f := range flags {
+		in.checkForK0sctl(h, f, log)
 	}
 	pool.CheckTraits(in.Flagged, log)
 	in.Flagged.Labels = lastOfEachKey(in.Flagged.Labels)
@@ -74,6 +85,25 @@ func ReadInstall(h Host, log *report.Log) Install {
 		in.Added.Taints = []pool.Taint{{Key: controllerTaint(h.Version), Effect: corev1.TaintEffectNoSchedule, Pos: h.RolePos, Why: asController}}
 	}
 	return in
+}
+
+// checkForK0sctl reports a flag that k0sctl refuses on this host.
+func (in *Install) checkForK0sctl(h Host, f flag, log *report.Log) {
+	_, err := strconv.ParseBool(f.value)
+	isWorker := in.Kubelet && !in.Single
+	switch {
+	// k0sctl validates the hosts one by one only where there are several.
+	case f.name == "--no-taints" && f.on() && !h.Alone && h.Role != "" && !in.Flagged.Incomplete && (!in.controller || !in.Kubelet):
+		log.Error(code.InstallFlag, f.pos, "k0sctl takes --no-taints only on a controller+worker, and this node is a %s", h.Role).Hint("remove the flag")
+	case f.name == "--enable-cloud-provider" && f.value != "" && err != nil && isWorker:
+		log.Error(code.InstallFlag, f.pos, "--enable-cloud-provider takes true or false, not %q", f.value).Hint("write the flag alone: k0s then gives the kubelet --cloud-provider=external")
+	case f.name == "--kubelet-extra-args" && isWorker && h.Name != "":
+		for _, inner := range kubeletFlags(f) {
+			if inner.name == "--hostname-override" && inner.value != h.Name {
+				log.Error(code.InstallFlag, f.pos, "k0sctl stops when --hostname-override is %s, and the node's name is %s", inner.value, h.Name).Hint("remove it: the node's name is its host name")
+			}
+		}
+	}
 }
 
 func controllerTaint(v version.Minor) string {
@@ -99,6 +129,8 @@ func (in *Install) apply(f flag, log *report.Log) {
 		in.noTaints = f.on()
 	case f.name == "--enable-cloud-provider":
 		in.cloudProvider = f.on()
+	case f.name == "--profile":
+		in.profile = f
 	case f.name == "--labels":
 		in.addLabels(f, log)
 	case f.name == "--taints":
@@ -116,6 +148,8 @@ func (in *Install) applyToKubelet(f flag, log *report.Log) {
 		in.addLabels(f, log)
 	case "--register-with-taints":
 		in.addTaints(f, log)
+	case "--allowed-unsafe-sysctls":
+		in.sysctls = append(in.sysctls, f.items()...)
 	case "--cloud-provider":
 		in.cloudProvider = f.value != ""
 	}
