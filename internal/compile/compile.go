@@ -104,9 +104,7 @@ func Compile(ctx context.Context, in Input, opts Options) (*Fleet, error) {
 	log.ApplyExcuses()
 	log.Locate(ctx, src.generated)
 	log.ApplyAdvice()
-	if !opts.Acting {
-		src.off.soften(log)
-	}
+	src.spare.review(opts, log)
 
 	// Write. Only printing a chart shows whether it outgrows Helm's limits, so that is not left for later.
 	fleet := &Fleet{Clusters: clusters, Layers: layers, Plain: plain.Objects, source: src, roots: roots, entries: entries, tried: tried, charts: charts, log: log}

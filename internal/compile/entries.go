@@ -11,7 +11,6 @@ import (
 	"github.com/slipway/slipway/internal/cluster"
 	"github.com/slipway/slipway/internal/emit/gitops"
 	"github.com/slipway/slipway/internal/load"
-	"github.com/slipway/slipway/internal/load/document"
 	"github.com/slipway/slipway/internal/parallel"
 	"github.com/slipway/slipway/internal/render/entry"
 	"github.com/slipway/slipway/internal/render/kustomize"
@@ -45,12 +44,9 @@ func (s *source) findEntries(ctx context.Context, opts Options) {
 	s.entries = o.includes.Follower.Find(ctx, in)
 	for _, e := range s.entries {
 		maps.Copy(taken, e.Files())
-		if !e.IsFragment() {
-			live = append(live, e.Followed)
-		}
 	}
 	s.isGitOps = len(taken) > 0 || slices.ContainsFunc(s.files.NativeCharts, installsTool)
-	s.findSwitchedOff(live)
+	s.spare = s.findSpare(live)
 	maps.Copy(o.files, taken)
 	maps.Copy(o.charts, taken)
 	isTaken := func(k *kustomize.Kustomization) bool { return taken[k.File()] }
@@ -65,48 +61,6 @@ var toolCharts = regexp.MustCompile(`name: "?(argo-cd|argocd-apps|flux2|flux2-sy
 func installsTool(chart load.Chart) bool {
 	text, _ := chart.Tree().ReadFile(filepath.Join(chart.Path, "Chart.yaml"), parse.MaxFileSize) // An archive has none.
 	return toolCharts.Match(text)
-}
-
-// switchedOff is what lies within a folder that Flux or Argo CD applies, and that they do not come to, as when a line of a kustomization is commented out.
-type switchedOff struct {
-	// files are by name, and entries by path.
-	files, entries map[string]bool
-}
-
-func (s *source) findSwitchedOff(live []*entry.Followed) {
-	used := s.overlays.includes.Files()
-	applied := map[string]bool{}
-	for _, followed := range live {
-		maps.Copy(used, followed.Files())
-		for _, folder := range followed.Folders() {
-			applied[folder] = true
-		}
-	}
-	isWithin := func(path string) bool {
-		for ; !applied[path]; path = filepath.Dir(path) {
-			if path == filepath.Dir(path) {
-				return false
-			}
-		}
-		return true
-	}
-	s.off = switchedOff{files: map[string]bool{}, entries: map[string]bool{}}
-	if len(applied) == 0 {
-		return
-	}
-	for _, e := range s.overlays.entries {
-		s.off.files[e.Name] = !used[e.Real] && !e.Named && isWithin(e.Real) && !document.MentionsOurs(e.Text)
-	}
-	for _, e := range s.entries {
-		s.off.entries[e.Path] = e.IsFragment() && isWithin(e.RealPath())
-	}
-}
-
-// soften makes warnings of the errors in what is switched off, since no deploy fails for them.
-func (off switchedOff) soften(log *report.Log) {
-	log.Soften("nothing applies this, so it is only a warning", func(file, cluster string) bool {
-		return off.entries[cluster] || off.files[file] && cluster == ""
-	})
 }
 
 // entryAt returns the entry that a name given for a cluster stands for, or nil. A Cluster of that name comes first.

@@ -54,7 +54,7 @@ type source struct {
 	selectedEntry *entry.Entry
 	// isGitOps says that Flux or Argo CD deploys some of the input.
 	isGitOps bool
-	off      switchedOff
+	spare    *spare
 }
 
 // read runs the stages that sort the input. Clusters are merged before the

@@ -1,8 +1,6 @@
 package report
 
 import (
-	"slices"
-
 	"github.com/slipway/slipway/diag"
 	"github.com/slipway/slipway/internal/report/code"
 )
@@ -40,14 +38,4 @@ func (l *Log) Softened() *Log {
 	}
 	soft.errors.Store(0)
 	return soft
-}
-
-// Soften makes a warning, with a note, of each error for whose file and cluster holds is true. Logging must have paused.
-func (l *Log) Soften(why string, holds func(file, cluster string) bool) {
-	for _, f := range l.findings {
-		if f.severity == diag.Error && !f.silenced && holds(f.at.File, f.cluster) {
-			f.severity = diag.Warning
-			f.notes = append(slices.Clip(f.notes), note{f.at, why})
-		}
-	}
 }

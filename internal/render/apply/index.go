@@ -17,12 +17,21 @@ import (
 type Index struct {
 	earlier *Index
 	objects map[shelf][]Found
+	named   map[label][]Found
+	// listed has what All gives, until Add changes that shelf.
+	listed sync.Map
 	// asked has each shelf that was looked at.
 	asked sync.Map
 }
 
 // shelf is the objects of one kind in one cluster.
 type shelf struct{ cluster, kind string }
+
+// label is the objects of a shelf that have one name.
+type label struct {
+	shelf
+	name string
+}
 
 // Found is an object of an index.
 type Found struct {
@@ -35,7 +44,7 @@ func NewIndex(earlier *Index) *Index {
 	if earlier != nil {
 		earlier.earlier = nil
 	}
-	return &Index{earlier: earlier, objects: map[shelf][]Found{}}
+	return &Index{earlier: earlier, objects: map[shelf][]Found{}, named: map[label][]Found{}}
 }
 
 // Add adds the documents that reach a cluster. One with no namespace is in the given one.
@@ -48,14 +57,29 @@ func (x *Index) Add(cluster, namespace string, documents []*tree.Node) {
 		}
 		at := shelf{cluster, kind}
 		found := Found{n, cmp.Or(n.Get("metadata", "namespace").Str(), namespace), n.Get("metadata", "name").Str()}
-		x.objects[at] = append(x.objects[at], found)
+		x.put(at, found)
+		if kind == "Secret" && n.Get("metadata", "labels", "argocd.argoproj.io/secret-type").Str() == "cluster" {
+			x.put(shelf{cluster, ClusterSecret}, found)
+		}
 	}
 }
 
-// All returns a cluster's objects of a kind. Of two with one name, the later has replaced the earlier.
+// ClusterSecret stands, as a kind, for the Secrets that make a cluster known to Argo CD.
+const ClusterSecret = "Secret of a cluster"
+
+func (x *Index) put(at shelf, found Found) {
+	x.objects[at] = append(x.objects[at], found)
+	x.named[label{at, found.Name}] = append(x.named[label{at, found.Name}], found)
+	x.listed.Delete(at)
+}
+
+// All returns a cluster's objects of a kind, which callers share. Of two with one name, the later has replaced the earlier.
 func (x *Index) All(cluster, kind string) []Found {
 	at := shelf{cluster, kind}
 	x.asked.Store(at, true)
+	if listed, known := x.listed.Load(at); known {
+		return listed.([]Found)
+	}
 	all := x.objects[at]
 	if x.earlier != nil {
 		all = slices.Concat(x.earlier.objects[at], all)
@@ -72,6 +96,7 @@ func (x *Index) All(cluster, kind string) []Found {
 		place[id] = len(unique)
 		unique = append(unique, one)
 	}
+	x.listed.Store(at, unique)
 	return unique
 }
 
@@ -81,9 +106,8 @@ func (x *Index) Find(cluster string, ref Reference) *tree.Node {
 	x.asked.Store(at, true)
 	var loose *tree.Node
 	for index := x; index != nil; index = index.earlier {
-		for _, one := range slices.Backward(index.objects[at]) {
+		for _, one := range slices.Backward(index.named[label{at, ref.Name}]) {
 			switch {
-			case one.Name != ref.Name:
 			case one.Namespace == ref.Namespace:
 				return one.Node
 			case one.Namespace == "" || ref.Namespace == "" || HasMark(one.Namespace+ref.Namespace):

@@ -195,10 +195,17 @@ type Files struct {
 // OnBranch returns the files for a source that follows a branch.
 func (f Files) OnBranch(branch string) Files {
 	branch = strings.TrimPrefix(branch, "refs/heads/")
-	if !slices.Contains([]string{"", "HEAD", "main", "master", "trunk"}, branch) {
+	if !slices.Contains([]string{"", "HEAD", "main", "master", "trunk"}, branch) && !f.isAt("HEAD", "heads/"+branch) && !f.isAt("refs/remotes/origin/HEAD", "remotes/origin/"+branch) {
 		f.Branch = branch
 	}
 	return f
+}
+
+// isAt reports whether one of Git's symbolic references names another reference.
+func (f Files) isAt(symbolic, reference string) bool {
+	const longest = 4096
+	text, _ := f.Tree.ReadFile(f.Name(".git/"+symbolic), longest) // A linked worktree has none.
+	return strings.TrimSpace(string(text)) == "ref: refs/"+reference
 }
 
 // Name returns the name in Tree of a path.
@@ -289,6 +296,9 @@ func (f Files) reportAbsent(want Want, rule code.Code, a *Applier) {
 	switch {
 	case err == nil && len(entries) == 0 && f.Has(".gitmodules"):
 		a.Skip(want.At, above+" is empty, as a submodule is until it is checked out", "run git submodule update --init")
+		return
+	case f.Branch != "" && meant == "":
+		a.Skip(want.At, "there is no "+want.Path+" here, and its source follows the branch "+f.Branch, "check the branch that a source follows, on its own")
 		return
 	case f.TopIsAssumed && above == "." && meant == "":
 		a.Skip(want.At, "there is no "+want.Path+" here, and the root may not be the repository's", "name the top of the repository with --root")

@@ -20,11 +20,9 @@ type cluster struct {
 // clusters returns those whose Secrets are in the files.
 func (f *follower) clusters() []cluster {
 	var all []cluster
-	for _, secret := range f.Cluster.All(f.Home, "Secret") {
-		if secret.Node.Get("metadata", "labels", "argocd.argoproj.io/secret-type").Str() == "cluster" {
-			data, _ := apply.Data(secret.Node)
-			all = append(all, cluster{cmp.Or(data.Get("name").Str(), secret.Name), strings.TrimRight(data.Get("server").Str(), "/"), secret.Node})
-		}
+	for _, secret := range f.Cluster.All(f.Home, apply.ClusterSecret) {
+		data, _ := apply.Data(secret.Node)
+		all = append(all, cluster{cmp.Or(data.Get("name").Str(), secret.Name), strings.TrimRight(data.Get("server").Str(), "/"), secret.Node})
 	}
 	return slices.DeleteFunc(all, func(c cluster) bool { return c.server == "" })
 }

@@ -11,9 +11,7 @@ import (
 	"github.com/slipway/slipway/internal/kube/version"
 	"github.com/slipway/slipway/internal/load"
 	"github.com/slipway/slipway/internal/load/document"
-	"github.com/slipway/slipway/internal/parallel"
 	"github.com/slipway/slipway/internal/render/apply"
-	"github.com/slipway/slipway/internal/render/helm"
 	"github.com/slipway/slipway/internal/render/kustomize"
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/syntax/tree"
@@ -23,14 +21,23 @@ import (
 type Entry struct {
 	// Path is as the user would type it. For the folder of flux bootstrap it is the one that that applies.
 	Path string
+	// IsGuess marks a chart with one of the values files that lie beside it. Path is then that file's.
+	IsGuess bool
 	*Followed
-	dir string
+	dir        string
+	isUnlisted bool
 }
+
+// IsUnlisted reports whether it is files that the kustomization beside them, which is in use, does not list.
+func (e *Entry) IsUnlisted() bool { return e.isUnlisted }
 
 // IsAt reports whether a path, as the user would type it, is the entry's, or that of its folder or one of its files.
 func (e *Entry) IsAt(path string) bool {
 	files := e.context.Repository.Tree
 	resolved := files.RealPath(path)
+	if e.IsGuess {
+		return resolved == files.RealPath(e.Path)
+	}
 	isPart := func(p *Part) bool { return p.real == resolved }
 	return resolved != "" && (resolved == files.RealPath(e.Path) || resolved == files.RealPath(e.dir) || slices.ContainsFunc(e.parts, isPart))
 }
@@ -53,19 +60,23 @@ type Input struct {
 
 // candidate is what may be an entry.
 type candidate struct {
-	dir  string
-	from tree.Pos
+	dir string
+	// valuesFile is the name of the one that a chart is tried with, or is empty.
+	valuesFile string
+	from       tree.Pos
 	// files are the real paths of what it is made from.
 	files map[string]bool
 	// parts returns those that are not among some real paths.
 	parts func(taken map[string]bool) []*Part
+	// isPlain marks the manifests of a folder.
+	isPlain bool
 	// order is lower for what is likelier to apply the others.
 	order []int
 }
 
 // Find returns the entries, in order of path.
 func (f *Follower) Find(ctx context.Context, in Input) []*Entry {
-	candidates := slices.Concat(folders(ctx, in), roots(ctx, in), f.charts(ctx, in))
+	candidates := slices.Concat(f.joinClusterFolders(ctx, in, slices.Concat(folders(ctx, in), roots(ctx, in))), f.charts(ctx, in))
 	for _, c := range candidates {
 		c.order = f.orderOf(ctx, c)
 	}
@@ -80,31 +91,36 @@ func (f *Follower) Find(ctx context.Context, in Input) []*Entry {
 		if !slices.ContainsFunc(parts, (*Part).HasAppliers) {
 			continue
 		}
-		e := &Entry{Path: c.dir, dir: c.dir, Followed: f.follow(ctx, parts, in.Kubernetes, hasBootstrap)}
-		hasBootstrap = hasBootstrap || layoutOf(e.context.Repository, parts).isBootstrapped()
+		isSpare := hasBootstrap && clusterFolder(c.dir) != c.dir
+		e := &Entry{Path: cmp.Or(c.valuesFile, c.dir), IsGuess: c.valuesFile != "", dir: c.dir, Followed: f.follow(ctx, parts, c.dir, in.Kubernetes, isSpare)}
+		hasBootstrap = hasBootstrap || e.isBootstrapped
 		maps.Copy(taken, e.applied)
 		entries = append(entries, e)
 	}
-	return named(withoutApplied(entries))
+	entries = withoutApplied(entries)
+	markSwitchedOff(entries)
+	return named(entries)
 }
 
 // orderOf puts first what applies itself, and last what another applier names or what shows no applier in its text.
 func (f *Follower) orderOf(ctx context.Context, c *candidate) []int {
 	repository := f.Repository(ctx, c.from, c.dir)
+	aims := f.aimsIn(repository)
 	around := upward(repository.PathOf(c.dir))
 	likelihood := 3
-	for _, d := range repository.Appliers() {
-		switch kind := apply.KindOf(d.Node); {
-		case !c.files[d.File]:
-		case slices.ContainsFunc(targets(repository, d.Node), func(folder string) bool { return slices.Contains(around, folder) }):
-			likelihood = 0
-		case kind == apply.HelmRelease:
-			likelihood = min(likelihood, 2)
-		default:
-			likelihood = min(likelihood, 1)
+	for file := range c.files {
+		for _, n := range aims.byFile[file] {
+			switch {
+			case slices.ContainsFunc(targets(repository, n), func(folder string) bool { return slices.Contains(around, folder) }):
+				likelihood = 0
+			case apply.KindOf(n) == apply.HelmRelease:
+				likelihood = min(likelihood, 2)
+			default:
+				likelihood = min(likelihood, 1)
+			}
 		}
 	}
-	if likelihood > 0 && isCovered(repository, around, func(file string) bool { return c.files[file] }) {
+	if likelihood > 0 && aims.cover(around, func(file string) bool { return c.files[file] }) {
 		likelihood += 3
 	}
 	return []int{likelihood, len(around)}
@@ -113,15 +129,34 @@ func (f *Follower) orderOf(ctx context.Context, c *candidate) []int {
 // withoutApplied drops each entry that one which was followed later turned out to apply.
 func withoutApplied(entries []*Entry) []*Entry {
 	var kept []*Entry
-	for i, e := range entries {
-		appliesAll := func(other *Entry) bool {
-			return !slices.ContainsFunc(e.parts, func(p *Part) bool { return p.HasAppliers() && !other.applied[p.real] })
-		}
-		if !slices.ContainsFunc(entries[i+1:], appliesAll) {
+	later := map[string]bool{}
+	for _, e := range slices.Backward(entries) {
+		if e.IsGuess || slices.ContainsFunc(e.parts, func(p *Part) bool { return p.HasAppliers() && !later[p.real] }) {
 			kept = append(kept, e)
 		}
+		maps.Copy(later, e.applied)
 	}
+	slices.Reverse(kept)
 	return kept
+}
+
+// markSwitchedOff makes a fragment of each entry that is only some Applications which the kustomization of other such ones does not list.
+func markSwitchedOff(entries []*Entry) {
+	listing := map[string]bool{}
+	for _, e := range entries {
+		for file := range e.Files() {
+			listing[file] = true
+		}
+	}
+	for _, e := range entries {
+		files := e.context.Repository.Tree
+		beside := kustomize.FileIn(files, e.dir)
+		isLeaf := !slices.ContainsFunc(e.Appliers, func(a *apply.Applier) bool { return a.Parent != nil && a.Kind.IsArgo() })
+		if beside != "" && isLeaf && listing[files.RealPath(beside)] && !e.Files()[files.RealPath(beside)] {
+			e.context.Fragment = true
+			e.isUnlisted = true
+		}
+	}
 }
 
 // named gives each entry a path of its own, and sorts them.
@@ -132,7 +167,7 @@ func named(entries []*Entry) []*Entry {
 		around := upward(repository.PathOf(e.dir))
 		for _, a := range e.Appliers {
 			for _, folder := range a.Folders {
-				if levels := slices.Index(around, folder); a.Parent == nil && levels > 0 && e.applied[e.parts[0].real] {
+				if levels := slices.Index(around, folder); !e.IsGuess && a.Parent == nil && levels > 0 && e.applied[e.parts[0].real] {
 					e.Path = filepath.Join(e.dir, strings.Repeat("../", levels))
 				}
 			}
@@ -146,22 +181,29 @@ func named(entries []*Entry) []*Entry {
 	return entries
 }
 
-// folders returns each folder with a plain file that has an applier. Its parts are the manifests directly in it.
+// folders returns each folder with a plain file that has an applier.
 func folders(ctx context.Context, in Input) []*candidate {
-	byFolder := map[string][]load.Entry{}
-	var dirs []string
+	holding := map[string]bool{}
 	for _, e := range in.Files {
-		dir := e.Folder().Name()
-		byFolder[dir] = append(byFolder[dir], e)
-		if dir != "" && apply.MentionsGroup(e.Text) && IsManifest(ctx, e) && OfFile(ctx, e.File).HasAppliers() {
-			dirs = append(dirs, dir)
+		if apply.MentionsGroup(e.Text) && IsManifest(ctx, e) && OfFile(ctx, e.File).HasAppliers() {
+			holding[e.Folder().Name()] = true
 		}
 	}
-	slices.Sort(dirs)
+	return foldersWhere(ctx, in, func(dir string) bool { return holding[dir] })
+}
+
+// foldersWhere returns the folders that are wanted. The parts of each are the manifests directly in it.
+func foldersWhere(ctx context.Context, in Input, wanted func(dir string) bool) []*candidate {
+	byFolder := map[string][]load.Entry{}
+	for _, e := range in.Files {
+		if dir := e.Folder().Name(); dir != "" && wanted(dir) && IsManifest(ctx, e) {
+			byFolder[dir] = append(byFolder[dir], e)
+		}
+	}
 	var candidates []*candidate
-	for _, dir := range slices.Compact(dirs) {
-		c := &candidate{dir: dir, from: report.FileStart(byFolder[dir][0].Name), files: map[string]bool{}}
-		manifests := slices.DeleteFunc(byFolder[dir], func(e load.Entry) bool { return !IsManifest(ctx, e) })
+	for _, dir := range slices.Sorted(maps.Keys(byFolder)) {
+		manifests := byFolder[dir]
+		c := &candidate{dir: dir, from: report.FileStart(manifests[0].Name), files: map[string]bool{}, isPlain: true}
 		for _, e := range manifests {
 			c.files[e.Real] = true
 		}
@@ -184,54 +226,22 @@ func IsManifest(ctx context.Context, e load.Entry) bool {
 	return e.MentionsHeader() && !document.IsForeign(e.Text, e.Standalone(ctx).Documents, e.Standalone(ctx).Faults)
 }
 
+// roots returns those that may give an applier.
 func roots(ctx context.Context, in Input) []*candidate {
 	var candidates []*candidate
 	for _, root := range in.Roots {
-		if !root.Mentions(apply.Groups()...) && (in.Quick || len(root.ChartEntries()) == 0) {
-			continue
+		if root.Mentions(apply.Groups()...) || !in.Quick && len(root.ChartEntries()) > 0 {
+			candidates = append(candidates, ofRoot(ctx, root, in))
 		}
-		c := &candidate{dir: root.Dir, from: root.Pos, files: kustomize.Files(root)}
-		c.parts = func(taken map[string]bool) []*Part {
-			if taken[root.File()] {
-				return nil
-			}
-			return []*Part{OfRoot(ctx, root, kustomize.Options{Kubernetes: in.Kubernetes})}
-		}
-		candidates = append(candidates, c)
 	}
 	return candidates
 }
 
-// charts returns the native charts whose templates may give appliers, as an app of apps does.
-func (f *Follower) charts(ctx context.Context, in Input) []*candidate {
-	if in.Quick {
-		return nil
-	}
-	var candidates []*candidate
-	for _, chart := range parallel.Map(in.Charts, func(found load.Chart) *candidate {
-		files := found.Tree()
-		chart, err := f.Charts.Native(ctx, files, found.Path)
-		if err != nil || chart.IsLibrary() || !chart.Mentions(apply.Groups()...) || strings.HasSuffix(found.Path, ".tgz") {
+func ofRoot(ctx context.Context, root *kustomize.Kustomization, in Input) *candidate {
+	return &candidate{dir: root.Dir, from: root.Pos, files: kustomize.Files(root), parts: func(taken map[string]bool) []*Part {
+		if taken[root.File()] {
 			return nil
 		}
-		part := &Part{pos: chart.Pos(), real: files.RealPath(found.Path)}
-		part.files = map[string]bool{part.real: true}
-		return &candidate{dir: found.Path, from: part.pos, parts: func(taken map[string]bool) []*Part {
-			if taken[part.real] {
-				return nil
-			}
-			// The name is that of helm template.
-			release := helm.Release{Name: "release-name", Namespace: "default", Pos: part.pos, Kubernetes: in.Kubernetes, Trial: true}
-			printed := chart.Template(ctx, release, helm.TemplateFlags{IncludeCRDs: true})
-			part.Documents = printed.Objects()
-			part.Incomplete = printed.Incomplete
-			part.Log = printed.Findings
-			return []*Part{part}
-		}}
-	}) {
-		if chart != nil {
-			candidates = append(candidates, chart)
-		}
-	}
-	return candidates
+		return []*Part{OfRoot(ctx, root, kustomize.Options{Kubernetes: in.Kubernetes})}
+	}}
 }

@@ -7,7 +7,9 @@ package entry
 import (
 	"context"
 	"maps"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/slipway/slipway/internal/emit/gitops"
 	"github.com/slipway/slipway/internal/kube/version"
@@ -33,6 +35,7 @@ const (
 type Follower struct {
 	apply.Tools
 	checked memo.Map[objectKey, checkedObject]
+	aims    memo.Map[*apply.Repository, *aims]
 }
 
 // Followed is all that some parts come to. No object has been checked.
@@ -44,6 +47,8 @@ type Followed struct {
 	Appliers []*apply.Applier
 	// applied has the real paths of the files and charts that they read.
 	applied map[string]bool
+	// isBootstrapped says that a Flux Kustomization of the parts applies itself.
+	isBootstrapped bool
 
 	pending  []pending
 	followed map[identity][]*apply.Applier
@@ -76,13 +81,13 @@ type identity struct {
 
 // Follow follows the appliers of some parts, of which there is at least one.
 func (f *Follower) Follow(ctx context.Context, parts []*Part, kubernetes version.Target) *Followed {
-	return f.follow(ctx, parts, kubernetes, false)
+	return f.follow(ctx, parts, parts[0].dir(), kubernetes, false)
 }
 
-// follow is Follow. isSpare says that another entry is the cluster's real start, so that this may be a piece which is switched off.
-func (f *Follower) follow(ctx context.Context, parts []*Part, kubernetes version.Target, isSpare bool) *Followed {
+// follow is Follow for the parts of a folder. isSpare says that another entry is the cluster's real start, so that this may be a piece which is switched off.
+func (f *Follower) follow(ctx context.Context, parts []*Part, dir string, kubernetes version.Target, isSpare bool) *Followed {
 	repository := f.Repository(ctx, parts[0].pos, parts[0].dir())
-	layout := layoutOf(repository, parts)
+	layout := f.layoutOf(repository, dir, parts)
 	c := apply.Context{Tools: &f.Tools, Repository: repository, Kubernetes: kubernetes, Fragment: layout.isFragment(isSpare)}
 	for pass := 1; ; pass++ {
 		c.Cluster = apply.NewIndex(c.Cluster)
@@ -90,6 +95,7 @@ func (f *Follower) follow(ctx context.Context, parts []*Part, kubernetes version
 		all.start(layout)
 		all.run(ctx)
 		if c.Cluster.Settled() || pass == maxPasses || ctx.Err() != nil {
+			all.isBootstrapped = layout.isBootstrapped()
 			flux.CheckCycles(all.Appliers)
 			all.reportMissing(layout)
 			return all
@@ -219,13 +225,38 @@ func (all *Followed) Files() map[string]bool {
 // IsFragment reports whether something that is not at hand, or nothing at all, may apply the parts.
 func (all *Followed) IsFragment() bool { return all.context.Fragment }
 
-// Folders returns the real paths of those that its appliers apply.
-func (all *Followed) Folders() []string {
+// MayApplyMore reports whether an applier that could not be followed may apply further files of the repository.
+func (all *Followed) MayApplyMore() bool {
+	isHere := func(n *tree.Node) bool {
+		path := n.Get("path")
+		return !apply.IsKnown(path) || apply.Clean(path.Str()) != "." && all.context.Repository.Has(apply.Clean(path.Str()))
+	}
+	return slices.ContainsFunc(all.Appliers, func(a *apply.Applier) bool {
+		if !a.Incomplete || a.LacksChart || a.Kind == apply.HelmRelease || len(a.Documents) > 0 && a.Kind != apply.ApplicationSet {
+			return false
+		}
+		isArtifact := a.Kind == apply.Kustomization && a.Spec.Get("sourceRef", "kind").Str() != "GitRepository"
+		return isArtifact || a.Kind == apply.ApplicationSet || a.Log.Failed() || a.Spec.Any(isHere)
+	})
+}
+
+// Folders returns the real paths of those that its appliers apply in full. With wide, it has each folder
+// at the top of the repository that holds a file which they apply.
+func (all *Followed) Folders(wide bool) []string {
 	var folders []string
 	repository := all.context.Repository
 	for _, a := range all.Appliers {
 		for _, folder := range a.Folders {
-			folders = append(folders, repository.Tree.RealPath(repository.Name(folder)))
+			if len(a.Documents) > 0 || !a.Incomplete {
+				folders = append(folders, repository.Tree.RealPath(repository.Name(folder)))
+			}
+		}
+	}
+	top := repository.Tree.RealPath(repository.Top)
+	for file := range all.applied {
+		below, _ := filepath.Rel(top, file)
+		if first, _, isDeep := strings.Cut(filepath.ToSlash(below), "/"); wide && isDeep && first != ".." {
+			folders = append(folders, filepath.Join(top, first))
 		}
 	}
 	return folders

@@ -1,6 +1,7 @@
 package entry
 
 import (
+	"maps"
 	"path"
 	"slices"
 
@@ -15,13 +16,16 @@ import (
 // layout is where some parts lie in their repository.
 type layout struct {
 	*apply.Repository
+	aims *aims
+	// dir is the folder that holds all the parts.
+	dir   string
 	parts []*Part
 	// aimedAt has the parts with an applier that names each folder.
 	aimedAt map[string][]*Part
 }
 
-func layoutOf(repository *apply.Repository, parts []*Part) *layout {
-	l := &layout{Repository: repository, parts: parts, aimedAt: map[string][]*Part{}}
+func (f *Follower) layoutOf(repository *apply.Repository, dir string, parts []*Part) *layout {
+	l := &layout{Repository: repository, aims: f.aimsIn(repository), dir: dir, parts: parts, aimedAt: map[string][]*Part{}}
 	for _, part := range parts {
 		for _, n := range part.Documents {
 			for _, folder := range targets(repository, n) {
@@ -104,21 +108,24 @@ func (l *layout) isWhole() bool {
 	})
 }
 
-// isFragment reports whether the parts are meant to be applied by a Flux Kustomization that is not among them.
+// isFragment reports whether the parts are meant to be applied by an applier that is not among them.
 func (l *layout) isFragment(isSpare bool) bool {
-	isFlux := func(n *tree.Node, _ *Part) bool { return isApplier(n) && !apply.KindOf(n).IsArgo() }
-	if !l.any(isFlux) || l.isWhole() {
-		return false
+	own := map[string]bool{}
+	for _, part := range l.parts {
+		maps.Copy(own, part.files)
 	}
-	if isSpare || l.any(func(n *tree.Node, part *Part) bool { return isFlux(n, part) && apply.NeedsNamespace(n) }) {
+	isOwn := func(file string) bool { return own[file] }
+	isFlux := func(n *tree.Node, _ *Part) bool { return isApplier(n) && !apply.KindOf(n).IsArgo() }
+	switch {
+	case !l.any(isFlux) || l.isWhole():
+		return false
+	case isSpare || l.any(func(n *tree.Node, part *Part) bool { return isFlux(n, part) && apply.NeedsNamespace(n) }):
 		return true
 	}
-	isOwn := func(file string) bool {
-		return slices.ContainsFunc(l.parts, func(part *Part) bool { return part.files[file] })
-	}
 	// A Kustomization that gives defaults to others may reach these by a way that cannot be followed, such as an OCI artifact.
-	othersPatch := slices.ContainsFunc(l.Appliers(), func(d apply.Declaration) bool { return !isOwn(d.File) && patchesAppliers(d.Node, nil) })
-	return othersPatch && !l.any(patchesAppliers) || isCovered(l.Repository, l.around(l.parts[0]), isOwn)
+	othersPatch := slices.ContainsFunc(l.aims.patching, func(file string) bool { return !own[file] })
+	isCluster := clusterFolder(l.dir) == l.dir
+	return othersPatch && !isCluster && !l.any(patchesAppliers) || l.aims.cover(upward(l.PathOf(l.dir)), isOwn)
 }
 
 // patchesAppliers reports whether an object is a Flux Kustomization with a patch for every Kustomization or HelmRelease.
@@ -147,13 +154,40 @@ func withDefaultsUnknown(n *tree.Node) *tree.Node {
 	return out
 }
 
-// isCovered reports whether an applier of the repository names one of some folders. Those in the files for which isOwn holds do not count.
-func isCovered(repository *apply.Repository, folders []string, isOwn func(realPath string) bool) bool {
-	return slices.ContainsFunc(repository.Appliers(), func(d apply.Declaration) bool {
-		aims := slices.ContainsFunc(targets(repository, d.Node), func(folder string) bool {
-			// Argo CD takes one folder, unless it is told otherwise.
-			return folder == folders[0] || apply.KindOf(d.Node) == apply.Kustomization && slices.Contains(folders, folder)
-		})
-		return aims && !isOwn(d.File)
+// aims is what the appliers in a repository's files name, whether or not anything applies them.
+type aims struct {
+	// byFile is by real path, and byFolder by the folder that they apply.
+	byFile   map[string][]*tree.Node
+	byFolder map[string][]apply.Declaration
+	// patching are the files of the Kustomizations that give defaults to other appliers.
+	patching []string
+}
+
+func (f *Follower) aimsIn(repository *apply.Repository) *aims {
+	return f.aims.Get(repository, func() *aims {
+		all := &aims{byFile: map[string][]*tree.Node{}, byFolder: map[string][]apply.Declaration{}}
+		for _, d := range repository.Appliers() {
+			all.byFile[d.File] = append(all.byFile[d.File], d.Node)
+			for _, folder := range targets(repository, d.Node) {
+				all.byFolder[folder] = append(all.byFolder[folder], d)
+			}
+			if patchesAppliers(d.Node, nil) {
+				all.patching = append(all.patching, d.File)
+			}
+		}
+		return all
 	})
+}
+
+// cover reports whether an applier names a folder, or one of those above it, which follow. Those in the files for which isOwn holds do not count.
+func (all *aims) cover(folders []string, isOwn func(realPath string) bool) bool {
+	for i, folder := range folders {
+		for _, d := range all.byFolder[folder] {
+			// Argo CD takes one folder, unless it is told otherwise.
+			if !isOwn(d.File) && (i == 0 || apply.KindOf(d.Node) == apply.Kustomization) {
+				return true
+			}
+		}
+	}
+	return false
 }

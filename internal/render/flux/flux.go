@@ -7,6 +7,7 @@ package flux
 import (
 	"cmp"
 	"context"
+	"path"
 
 	"github.com/slipway/slipway/internal/chart/values"
 	"github.com/slipway/slipway/internal/render/apply"
@@ -34,7 +35,8 @@ func Follow(ctx context.Context, c *apply.Context, a *apply.Applier) {
 		return
 	}
 	if remote := a.Spec.Get("kubeConfig"); remote.IsSet() {
-		a.Destination = apply.Shown(cmp.Or(remote.Get("secretRef", "name").Str(), remote.Get("configMapRef", "name").Str(), "remote"))
+		name := cmp.Or(remote.Get("secretRef", "name").Str(), remote.Get("configMapRef", "name").Str(), "remote")
+		a.Destination = apply.Shown(path.Join(a.Namespace, name))
 	}
 	for _, dependency := range a.Spec.Get("dependsOn").Elements() {
 		if ref, ok := referenceOf(dependency, string(a.Kind), a.Namespace); ok {

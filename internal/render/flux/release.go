@@ -51,6 +51,22 @@ func (f *follower) followRelease() {
 		NoHooks:     install.Get("disableHooks").True() && f.Spec.Get("upgrade", "disableHooks").True(),
 	}
 	f.postRender(f.Template(f.ctx, chart, r.Release, flags, f.Applier))
+	r.checkVersionLabel(chart)
+}
+
+// checkVersionLabel warns of a label that cannot take the commit which Flux adds to the version of a chart in Git.
+func (r *release) checkVersionLabel(chart *helm.Chart) {
+	spec := r.Spec.Get("chart", "spec")
+	if spec.Get("reconcileStrategy").Str() != "Revision" || spec.Get("sourceRef", "kind").Str() == "HelmRepository" {
+		return
+	}
+	for _, n := range r.Documents {
+		if label := chart.VersionLabel(n); label != nil {
+			r.Log.Warn(code.FluxInvalid, spec.At("reconcileStrategy"), "with Revision, Flux adds + and the commit to the version of chart %s, and a label cannot hold a +", chart.Name).
+				Note(label.Pos, "this label has the version").Hint(`write .Chart.Version | replace "+" "_" there`)
+			return
+		}
+	}
 }
 
 // releaseName returns the name that Helm knows a HelmRelease by.

@@ -31,6 +31,8 @@ type substitution struct {
 	variables map[string]variable
 	// open says that a source of variables cannot be read, so any other may be set.
 	open bool
+	// inDefinition says that the object at hand is a CRD, whose descriptions are someone else's prose.
+	inDefinition bool
 }
 
 type variable struct {
@@ -87,6 +89,7 @@ func (s *substitution) object(n *tree.Node) *tree.Node {
 	if IsExempt(n) {
 		return n
 	}
+	s.inDefinition = n.Get("kind").Str() == "CustomResourceDefinition"
 	return s.within(n)
 }
 
@@ -144,7 +147,7 @@ func (s *substitution) scalar(n *tree.Node, holder any, pick func(*tree.Node) *t
 	if err != nil {
 		return s.refuse(n, e.failedAt, err)
 	}
-	if len(unset) > 0 {
+	if len(unset) > 0 && (!s.inDefinition || !strings.Contains(n.Text, " ")) {
 		s.warnOfUnset(n, unset[0])
 	}
 	at := s.placeOf(n, used)

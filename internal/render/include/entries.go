@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/slipway/slipway/internal/kube"
 	"github.com/slipway/slipway/internal/kube/version"
@@ -45,10 +46,16 @@ func pick(clusters []*entry.Cluster, name string) (*entry.Cluster, []*entry.Clus
 	}
 	home := clusters[0]
 	lacksChart := func(g *entry.Group) bool { return g.By != nil && g.By.LacksChart }
-	i := slices.IndexFunc(clusters, func(c *entry.Cluster) bool { return c.Destination == name })
+	i := slices.IndexFunc(clusters, func(c *entry.Cluster) bool { return isNamed(c.Destination, name) })
 	if i < 0 && len(clusters) == 2 && !slices.ContainsFunc(home.Objects(), runs) && !slices.ContainsFunc(home.Groups, lacksChart) {
 		i = 1
 	}
 	i = max(i, 0)
 	return clusters[i], slices.Concat(clusters[:i], clusters[i+1:])
+}
+
+// isNamed reports whether a destination has a name. Flux's is the namespace and the name of a kubeconfig's Secret, and either may say it.
+func isNamed(destination, name string) bool {
+	namespace, secret, _ := strings.Cut(destination, "/")
+	return namespace == name || strings.TrimSuffix(secret, "-kubeconfig") == name
 }

@@ -1,0 +1,83 @@
+package entry
+
+import (
+	"context"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/slipway/slipway/internal/chart/values"
+	"github.com/slipway/slipway/internal/load"
+	"github.com/slipway/slipway/internal/parallel"
+	"github.com/slipway/slipway/internal/render/apply"
+	"github.com/slipway/slipway/internal/render/helm"
+	"github.com/slipway/slipway/internal/report"
+)
+
+// charts returns the native charts whose templates may give appliers, as an app of apps does.
+func (f *Follower) charts(ctx context.Context, in Input) []*candidate {
+	if in.Quick {
+		return nil
+	}
+	return slices.Concat(parallel.Map(in.Charts, func(found load.Chart) []*candidate {
+		files := found.Tree()
+		chart, err := f.Charts.Native(ctx, files, found.Path)
+		if err != nil || chart.IsLibrary() || !chart.Mentions(apply.Groups()...) || strings.HasSuffix(found.Path, ".tgz") {
+			return nil
+		}
+		// One of its own variants may apply the chart, which says nothing of the others.
+		var isTaken bool
+		var ask sync.Once
+		var candidates []*candidate
+		for _, name := range variantsOf(files, found.Path) {
+			candidates = append(candidates, &candidate{dir: found.Path, valuesFile: name, from: chart.Pos(), parts: func(taken map[string]bool) []*Part {
+				ask.Do(func() { isTaken = taken[files.RealPath(found.Path)] })
+				if isTaken {
+					return nil
+				}
+				return []*Part{ofChart(ctx, chart, files, name, in)}
+			}})
+		}
+		return candidates
+	})...)
+}
+
+var variantName = regexp.MustCompile(`^values[-._].+\.ya?ml$`)
+
+// variantsOf returns the values files, such as values-prod.yaml, that lie in a chart's folder. Where there are none, it has one empty name.
+func variantsOf(files load.Tree, dir string) []string {
+	var names []string
+	entries, _ := files.ReadDir(dir) // The chart has been read from it.
+	for _, e := range entries {
+		if variantName.MatchString(e.Name()) {
+			names = append(names, filepath.Join(dir, e.Name()))
+		}
+	}
+	if names == nil {
+		return []string{""}
+	}
+	return names
+}
+
+// ofChart renders a chart with a values file, or with its defaults where that is empty.
+func ofChart(ctx context.Context, chart *helm.Chart, files load.Tree, valuesFile string, in Input) *Part {
+	part := &Part{pos: chart.Pos(), real: files.RealPath(chart.Path), Log: report.New()}
+	part.files = map[string]bool{part.real: true}
+	// The name is that of helm template.
+	release := helm.Release{Name: "release-name", Namespace: "default", Pos: part.pos, Kubernetes: in.Kubernetes, Trial: true}
+	if valuesFile != "" {
+		file, err := files.File(valuesFile)
+		if err != nil {
+			return part
+		}
+		part.pos = report.FileStart(file.Name)
+		release.Values = values.Unchecked(apply.Unmarked(apply.Decrypted(helm.Values(ctx, file, part.Log))), part.Log)
+	}
+	printed := chart.Template(ctx, release, helm.TemplateFlags{IncludeCRDs: true})
+	part.Documents = printed.Objects()
+	part.Incomplete = printed.Incomplete
+	part.Log.Absorb(printed.Findings)
+	return part
+}
