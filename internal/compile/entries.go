@@ -46,7 +46,7 @@ func (s *source) findEntries(ctx context.Context, opts Options) {
 		maps.Copy(taken, e.Files())
 	}
 	s.isGitOps = len(taken) > 0 || slices.ContainsFunc(s.files.NativeCharts, installsTool)
-	s.spare = s.findSpare(live)
+	s.spare = s.findSpare(live, opts)
 	maps.Copy(o.files, taken)
 	maps.Copy(o.charts, taken)
 	isTaken := func(k *kustomize.Kustomization) bool { return taken[k.File()] }

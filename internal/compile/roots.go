@@ -115,7 +115,7 @@ func (o *overlays) buildRoots(ctx context.Context, opts Options, log *report.Log
 		o.logUnbuilt(log)
 	}
 	all := parallel.Map(roots, func(k *kustomize.Kustomization) *include.Checked {
-		return include.Root(ctx, k, kustomize.Options{Kubernetes: opts.Kubernetes})
+		return o.includes.Root(ctx, k, kustomize.Options{Kubernetes: opts.Kubernetes})
 	})
 	var sets []check.Root
 	var silences []report.Silence

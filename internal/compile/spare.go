@@ -23,6 +23,8 @@ type spare struct {
 	used map[string]bool
 	// applied has those of the folders in which whatever is not used is switched off.
 	applied map[string]bool
+	// near has those that hold anything which is deployed, and charts those of the charts that are only tried with their defaults.
+	near, charts map[string]bool
 	// entries are by path.
 	entries map[string]*entry.Entry
 	// input has the files of the input by name.
@@ -30,9 +32,17 @@ type spare struct {
 }
 
 // findSpare returns nil where nothing is known to be deployed. included are what Clusters come to.
-func (s *source) findSpare(included []*entry.Followed) *spare {
+func (s *source) findSpare(included []*entry.Followed, opts Options) *spare {
 	live := slices.Clone(included)
-	p := &spare{files: s.files, used: s.overlays.includes.Files(), applied: map[string]bool{}, entries: map[string]*entry.Entry{}, input: map[string]load.Entry{}}
+	p := &spare{
+		files:   s.files,
+		used:    s.overlays.includes.Files(),
+		applied: map[string]bool{},
+		near:    map[string]bool{},
+		charts:  map[string]bool{},
+		entries: map[string]*entry.Entry{},
+		input:   map[string]load.Entry{},
+	}
 	for _, e := range s.entries {
 		p.entries[e.Path] = e
 		if !e.IsFragment() {
@@ -48,6 +58,12 @@ func (s *source) findSpare(included []*entry.Followed) *spare {
 		for _, folder := range followed.Folders(!mayHide) {
 			p.applied[folder] = true
 		}
+		for _, folder := range followed.Folders(true) {
+			p.near[folder] = true
+		}
+	}
+	for _, chart := range s.files.NativeCharts {
+		p.charts[chart.Tree().RealPath(chart.Path)] = len(opts.Values) == 0
 	}
 	for _, e := range s.overlays.entries {
 		p.input[e.Name] = e
@@ -58,6 +74,7 @@ func (s *source) findSpare(included []*entry.Followed) *spare {
 const (
 	switchedOff = "nothing applies it"
 	spareRemedy = "name a file that nothing applies, to check it"
+	guessRemedy = "add the Application that installs a chart of Applications"
 )
 
 // review gives the findings in spare files their due. A command that acts has none of those.
@@ -93,6 +110,9 @@ func (p *spare) entryOf(cluster string) *entry.Entry {
 // needsContext has the codes of what a patch or a neighbour may have put right while a file was in use.
 var needsContext = []code.Code{code.FluxPath, code.ArgoPath, code.KustomizePath, code.KustomizeInvalid, code.KubeRequired, code.Required}
 
+// needsValues has the codes of what a chart's defaults may cause, where the tool always gives it values.
+var needsValues = []code.Code{code.HelmRender, code.KubeRequired, code.KubeName, code.IRSA}
+
 // rule judges a finding of an entry, or of no cluster where e is nil.
 func (p *spare) rule(f report.Reviewed, e *entry.Entry) report.Ruling {
 	file := p.input[f.At.File]
@@ -101,6 +121,8 @@ func (p *spare) rule(f report.Reviewed, e *entry.Entry) report.Ruling {
 		real = file.Real
 	}
 	switch {
+	case e != nil && e.IsGuess && f.Code == code.Ambiguous:
+		return report.Ruling{Why: "no file says that it is in use", Remedy: guessRemedy}
 	case e != nil && e.IsGuess:
 		return report.Ruling{Why: "no file says that the chart is installed with " + e.Path + " alone"}
 	case e != nil && !e.IsFragment(), e == nil && (f.Cluster != "" || p.used[real]):
@@ -109,7 +131,11 @@ func (p *spare) rule(f report.Reviewed, e *entry.Entry) report.Ruling {
 		return report.Ruling{}
 	case p.isTemplate(f):
 		return report.Ruling{Why: "it looks like a template or a sample, and " + switchedOff, Remedy: spareRemedy}
-	case e != nil && !e.IsUnlisted() && !p.isWithinApplied(e.RealPath()), e == nil && !p.isWithinApplied(real):
+	case e == nil && isWithin(p.charts, real) && slices.Contains(needsValues, f.Code):
+		return report.Ruling{Why: "the chart needs values, and nothing at hand installs it", Remedy: "give it values with --values FILE"}
+	case e == nil && f.Code == code.KubeRequired && isWithin(p.near, real):
+		return report.Ruling{Why: "a patch may complete it, and " + switchedOff, Remedy: spareRemedy}
+	case e != nil && !e.IsUnlisted() && !isWithin(p.applied, e.RealPath()), e == nil && !isWithin(p.applied, real):
 		return report.Ruling{}
 	case f.Severity == diag.Warning || slices.Contains(needsContext, f.Code):
 		return report.Ruling{Why: switchedOff, Remedy: spareRemedy}
@@ -117,8 +143,8 @@ func (p *spare) rule(f report.Reviewed, e *entry.Entry) report.Ruling {
 	return report.Ruling{Why: switchedOff}
 }
 
-func (p *spare) isWithinApplied(path string) bool {
-	for ; !p.applied[path]; path = filepath.Dir(path) {
+func isWithin(folders map[string]bool, path string) bool {
+	for ; !folders[path]; path = filepath.Dir(path) {
 		if path == filepath.Dir(path) {
 			return false
 		}

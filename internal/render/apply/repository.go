@@ -167,6 +167,8 @@ func Normalize(address string) string {
 		address = parsed.Hostname() + parsed.Path
 	} else if match := shortAddress.FindStringSubmatch(address); match != nil {
 		address = match[1] + "/" + match[2]
+	} else {
+		address = strings.TrimPrefix(address, "git@") // Argo CD takes git@host/path too.
 	}
 	address = strings.TrimSuffix(strings.TrimRight(address, "/"), ".git")
 	// These hosts serve SSH under another name.

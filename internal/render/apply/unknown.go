@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/slipway/slipway/internal/chart/values"
+	"github.com/slipway/slipway/internal/kube/crd/known"
+	"github.com/slipway/slipway/internal/kube/kinds"
 	"github.com/slipway/slipway/internal/syntax/shape"
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
@@ -116,6 +118,9 @@ func IsEncrypted(n *tree.Node) bool { return n.Get("sops", "mac") != nil }
 // Decrypted returns an object as it is once SOPS has run: without its sops key, and with each encrypted value unknown.
 // That covers the encrypted files within a generated ConfigMap or Secret.
 func Decrypted(n *tree.Node) *tree.Node {
+	if IsEncrypted(n) && n.Get("kind").Str() == "SopsSecret" {
+		return withEncryptedMarked(n) // Its operator decrypts it in the cluster.
+	}
 	if IsEncrypted(n) {
 		return withEncryptedMarked(n.Without("sops"))
 	}
@@ -160,4 +165,15 @@ func encryptedMark(ciphertext string) string {
 // IsAllUnknown reports whether a text is nothing but one mark.
 func IsAllUnknown(text string) bool {
 	return HasMark(text) && markPattern.FindString(text) == strings.TrimSpace(text)
+}
+
+// IsCiphertext reports whether a text is nothing but the mark of an encrypted value.
+func IsCiphertext(text string) bool {
+	return IsAllUnknown(text) && strings.HasPrefix(Shown(text), "${"+encryptedName)
+}
+
+// NeedsDecryption reports whether an object is encrypted, and is of a kind that has no field for SOPS, as an operator's may.
+func NeedsDecryption(n *tree.Node) bool {
+	isBuiltIn := kinds.Lookup(n.Get("apiVersion").Str(), n.Get("kind").Str()) != nil
+	return IsEncrypted(n) && (isBuiltIn || known.Has(n))
 }

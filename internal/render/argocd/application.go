@@ -137,6 +137,10 @@ func (f *follower) synced(documents []*tree.Node) []*tree.Node {
 		if isSkipped(n) {
 			continue
 		}
+		if apply.NeedsDecryption(n) {
+			f.Log.Warn(code.ArgoInvalid, n.Field("sops").Pos, "%s %s is encrypted, and Argo CD decrypts nothing without a plugin", n.Get("kind").Str(), n.Get("metadata", "name").Str()).
+				Note(f.Pos(), "%s applies it", f.Applier).Hint("name the plugin in the source, or list the file in a generator such as KSOPS")
+		}
 		n = f.withNamespace(apply.Decrypted(n))
 		metadata := n.Get("metadata")
 		id := identity{kinds.Group(n.Get("apiVersion").Str()), n.Get("kind").Str(), metadata.Get("namespace").Str(), metadata.Get("name").Str()}

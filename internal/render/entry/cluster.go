@@ -211,7 +211,7 @@ func (c *Cluster) dropRepeats() {
 		g.Objects = slices.DeleteFunc(g.Objects, func(o *kube.Object) bool {
 			id := identity{kinds.Group(o.APIVersion), o.Kind, o.Namespace, o.Name}
 			earlier, again := first[id]
-			if o.Name == "" || o.Node.Get("metadata", "namespace").Is(tree.Unknown) || again && g.By == nil && earlier.by == g {
+			if o.Name == "" || o.Node.Get("metadata", "namespace").Is(tree.Unknown) || again && g.By == nil && earlier.by == g && !c.IsPiece {
 				return false
 			}
 			if !again {

@@ -95,6 +95,11 @@ func (f *Follower) follow(ctx context.Context, parts []*Part, dir string, kubern
 		all.start(layout)
 		all.run(ctx)
 		if c.Cluster.Settled() || pass == maxPasses || ctx.Err() != nil {
+			// What another Application names is still the start, if it comes to that Application.
+			isArgo := !slices.ContainsFunc(all.Appliers, func(a *apply.Applier) bool { return !a.Kind.IsArgo() })
+			if isArgo && len(all.own()) < len(parts) {
+				all.context.Fragment = false
+			}
 			all.isBootstrapped = layout.isBootstrapped()
 			flux.CheckCycles(all.Appliers)
 			all.reportMissing(layout)

@@ -117,7 +117,9 @@ func (l *layout) isFragment(isSpare bool) bool {
 	isOwn := func(file string) bool { return own[file] }
 	isFlux := func(n *tree.Node, _ *Part) bool { return isApplier(n) && !apply.KindOf(n).IsArgo() }
 	switch {
-	case !l.any(isFlux) || l.isWhole():
+	case !l.any(isFlux):
+		return l.aims.cover([]string{l.PathOf(l.dir)}, isOwn)
+	case l.isWhole():
 		return false
 	case isSpare || l.any(func(n *tree.Node, part *Part) bool { return isFlux(n, part) && apply.NeedsNamespace(n) }):
 		return true

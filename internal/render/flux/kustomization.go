@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/slipway/slipway/internal/kube/crd/known"
-	"github.com/slipway/slipway/internal/kube/kinds"
 	"github.com/slipway/slipway/internal/render/apply"
 	"github.com/slipway/slipway/internal/render/kustomize"
 	"github.com/slipway/slipway/internal/report"
@@ -47,10 +45,8 @@ func (f *follower) followKustomization() {
 }
 
 func (f *follower) decrypted(n *tree.Node) *tree.Node {
-	// The kind of an operator that decrypts has a field for sops. Kubernetes' own do not.
-	isBuiltIn := kinds.Lookup(n.Get("apiVersion").Str(), n.Get("kind").Str()) != nil
 	isForOthers := n.Get("metadata", "annotations", "kustomize.toolkit.fluxcd.io/decrypt").Str() != ""
-	if apply.IsEncrypted(n) && (isBuiltIn || known.Has(n)) && !isForOthers && !f.Spec.Get("decryption").IsSet() && !f.Fragment {
+	if apply.NeedsDecryption(n) && !isForOthers && !f.Spec.Get("decryption").IsSet() && !f.Fragment {
 		f.Log.Error(code.FluxEncrypted, n.Field("sops").Pos, "%s %s is encrypted, but %s does not decrypt", n.Get("kind").Str(), n.Get("metadata", "name").Str(), f.Applier).
 			Note(f.Pos(), "it is declared here").Hint("give the Kustomization decryption: {provider: sops, secretRef: {name: KEY}}")
 	}

@@ -74,7 +74,7 @@ func (r *release) addDocument(text, from *tree.Node) {
 	if from.Get("kind").Str() == "Secret" {
 		values.Conceal(r.Log)
 	}
-	if apply.IsAllUnknown(text.Text) && r.Cluster.Find(r.Home, apply.Reference{Kind: from.Get("kind").Str(), Name: from.Get("name").Str()}) != nil {
+	if apply.IsCiphertext(text.Text) {
 		r.Log.Unchecked(from.At("name"), "the values of "+from.Get("kind").Str()+" "+from.Get("name").Str(), "they are encrypted", dataRemedy)
 	}
 	r.values.Add(values)

@@ -18,6 +18,7 @@ import (
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/report/code"
 	"github.com/slipway/slipway/internal/syntax/shape"
+	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
 // Sources is what clusters include. Many may include the same, so each file and root is checked once.
@@ -35,6 +36,8 @@ type Sources struct {
 	read     memo.Map[part, *entry.Part]
 	checked  memo.Map[part, *Checked]
 	followed memo.Map[string, *entry.Followed]
+	// definitions has each CRD that has been checked. Those are large, and roots share them.
+	definitions memo.Map[*tree.Node, *Checked]
 }
 
 // target is what is at one path.
@@ -217,23 +220,41 @@ func (s *Sources) documents(ctx context.Context, p part) *entry.Part {
 }
 
 func (s *Sources) check(ctx context.Context, p part) *Checked {
-	return s.checked.Get(p, func() *Checked { return checkPart(ctx, s.documents(ctx, p), p.root) })
+	return s.checked.Get(p, func() *Checked { return s.checkPart(ctx, s.documents(ctx, p), p.root) })
 }
 
 // Root builds a root, and checks each of its objects.
-func Root(ctx context.Context, root *kustomize.Kustomization, opts kustomize.Options) *Checked {
-	return checkPart(ctx, entry.OfRoot(ctx, root, opts), root)
+func (s *Sources) Root(ctx context.Context, root *kustomize.Kustomization, opts kustomize.Options) *Checked {
+	return s.checkPart(ctx, entry.OfRoot(ctx, root, opts), root)
 }
 
 // checkPart checks the objects of a file, or of a root.
-func checkPart(ctx context.Context, p *entry.Part, root *kustomize.Kustomization) *Checked {
+func (s *Sources) checkPart(ctx context.Context, p *entry.Part, root *kustomize.Kustomization) *Checked {
 	checked := &Checked{Silences: p.Silences, Log: report.New()}
 	checked.Log.Absorb(p.Log)
 	log := checked.Log
 	if root != nil {
 		log = root.Noting(log)
 	}
-	checked.Set = manifest.Read(ctx, entry.Settled(p.Documents, log), "default", log)
-	checked.Incomplete = checked.Incomplete || p.Incomplete
+	checked.Incomplete = p.Incomplete
+	for _, set := range parallel.Map(p.Documents, func(n *tree.Node) manifest.Set { return s.checkObject(ctx, n, log) }) {
+		checked.Objects = append(checked.Objects, set.Objects...)
+		checked.Incomplete = checked.Incomplete || set.Incomplete
+	}
 	return checked
+}
+
+func (s *Sources) checkObject(ctx context.Context, n *tree.Node, log *report.Log) manifest.Set {
+	read := func(log *report.Log) manifest.Set {
+		return manifest.Read(ctx, entry.Settled([]*tree.Node{n}, log), "default", log)
+	}
+	if n.Get("kind").Str() != "CustomResourceDefinition" {
+		return read(log)
+	}
+	checked := s.definitions.Get(n, func() *Checked {
+		own := report.New()
+		return &Checked{Set: read(own), Log: own}
+	})
+	log.Absorb(checked.Log)
+	return checked.Set
 }

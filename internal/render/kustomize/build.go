@@ -77,7 +77,7 @@ func (k *Kustomization) build(ctx context.Context, opts Options, order krusty.Re
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, maxTime, errTooSlow)
 	defer cancel()
-	objects, err := b.run(ctx, b.trace.steps)
+	objects, err := b.runAll(ctx)
 	if err != nil {
 		b.explain(ctx, err)
 		return built
@@ -92,6 +92,20 @@ func (k *Kustomization) build(ctx context.Context, opts Options, order krusty.Re
 		built.Silences = append(built.Silences, silencesOf(n, built.Log)...)
 	}
 	return built
+}
+
+// runAll runs every step: without the schemas of CRDs where that gives the same, and else with them.
+func (b *builder) runAll(ctx context.Context) ([][]byte, error) {
+	t := b.trace
+	t.hollowOutResources()
+	objects, err := b.run(ctx, t.steps)
+	isSpoilt := func(object []byte) bool { return !t.keepsWords(object) }
+	if len(t.hollows) == 0 || ctx.Err() != nil || err == nil && !slices.ContainsFunc(objects, isSpoilt) {
+		return objects, err
+	}
+	t.hollows = nil
+	t.schemas = nil
+	return b.run(ctx, t.steps)
 }
 
 // parse reads one object of kustomize's output. That is sound JSON, which only a limit refuses.
@@ -129,6 +143,7 @@ func (b *builder) run(ctx context.Context, steps []*step) ([][]byte, error) {
 
 func (b *builder) kustomize(steps []*step) ([][]byte, error) {
 	files := newView(b.root, steps, b.trace.printed)
+	files.hollows = b.trace.hollows
 	defer func() { files.unmute() }()
 	options := &krusty.Options{Reorder: b.order, LoadRestrictions: types.LoadRestrictionsNone, PluginConfig: types.DisabledPluginConfig()}
 	result, err := krusty.MakeKustomizer(options).Run(files, b.root.real)

@@ -115,6 +115,7 @@ func (r *reader) file(path string, at tree.Pos) *source {
 	name := join(r.Dir, path)
 	file := r.set.source(r.tree, name)
 	r.files[join(r.real, path)] = file
+	r.otherUses[file]++
 	path = r.tree.RealPath(name)
 	r.uses = append(r.uses, path)
 	r.namedAt[path] = at

@@ -28,8 +28,9 @@ func (t *tracer) place(documents []*tree.Node, fallback tree.Pos) []*tree.Node {
 			continue
 		case o == nil:
 			n.MoveTo(fallback)
+			n = t.withSchemas(n)
 		default:
-			n = placer{o, spoilt}.place(n, o.node, o.node.Pos)
+			n = placer{o, spoilt, t.schemas}.place(n, o.node, o.node.Pos)
 		}
 		if o != nil && o.dataIncomplete {
 			n = n.Copy().Set("data", tree.NewUnknown("unchecked", n.At("data")))
@@ -120,11 +121,16 @@ type placer struct {
 	*object
 	// spoilt has the place of each prefix or suffix that makes a name invalid, by that name.
 	spoilt map[string]tree.Pos
+	// schemas are those that kustomize was not shown, by the word that it was shown in their place.
+	schemas map[string]*tree.Node
 }
 
 // place gives a built node the position of the traced one, which may be nil, or else near.
 // Where the two are equal it returns the traced one, so roots share what they leave alone in a base.
 func (p placer) place(built, traced *tree.Node, near tree.Pos) *tree.Node {
+	if schema := p.schemas[built.Text]; schema != nil {
+		return schema
+	}
 	built.Pos = near
 	if traced != nil {
 		built.Pos = traced.Pos

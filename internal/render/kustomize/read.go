@@ -39,6 +39,8 @@ type Kustomization struct {
 	// files and folders are what it names, by the path that kustomize will ask for.
 	files   map[string]*source
 	folders map[string]*Kustomization
+	// otherUses counts, for each of its files, the entries that name it as anything but a resource.
+	otherUses map[*source]int
 	// bases are all the kustomizations that it takes, and uses the real paths of its files.
 	bases []*Kustomization
 	uses  []string
@@ -60,7 +62,7 @@ func newKustomization(files load.Tree, dir string) *Kustomization {
 	}
 	return &Kustomization{
 		Dir: direct, tree: files, real: resolved, log: report.New(),
-		files: map[string]*source{}, folders: map[string]*Kustomization{}, namedAt: map[string]tree.Pos{},
+		files: map[string]*source{}, folders: map[string]*Kustomization{}, namedAt: map[string]tree.Pos{}, otherUses: map[*source]int{},
 	}
 }
 

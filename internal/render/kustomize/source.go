@@ -23,6 +23,9 @@ type source struct {
 	once   sync.Once
 	parsed *content
 	err    error
+
+	hollowing sync.Once
+	hollow    hollow
 }
 
 // content is a source as YAML.

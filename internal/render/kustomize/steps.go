@@ -104,6 +104,7 @@ func (r *reader) readResource(path string, entry *tree.Node) {
 	if r.isFolder(path) {
 		s.base = r.folder(path, entry.Pos)
 	} else if file := r.file(path, entry.Pos); file != nil {
+		r.otherUses[file]--
 		s.trace = func(t *tracer) { t.addResources(t.read(file).roots()) }
 	}
 	switch {

@@ -82,6 +82,10 @@ type tracer struct {
 	// unmerged are the objects of the generators that found nothing to merge into or to replace.
 	unmerged []*tree.Node
 
+	// hollows has what kustomize is shown of some files, and schemas what that lacks; see hollow.go.
+	hollows map[*source][]byte
+	schemas map[string]*tree.Node
+
 	size, count, entered, untraced int
 	refused                        bool
 }

@@ -25,6 +25,8 @@ type view struct {
 	runs    map[*step]bool
 	// printed has the output of each chart, for each time that it is still to be asked for.
 	printed map[string][][]byte
+	// hollows has what is shown in place of some files.
+	hollows map[*source][]byte
 
 	// entered is the folder whose kustomization is being looked for, and probes the spellings still to be tried.
 	entered *Kustomization
@@ -81,6 +83,9 @@ func (v *view) ReadFile(path string) ([]byte, error) {
 	if outputs := v.printed[path]; len(outputs) > 0 {
 		v.printed[path] = outputs[1:]
 		return markedAsHelms(outputs[0])
+	}
+	if data := v.hollows[v.files[path]]; data != nil {
+		return data, nil
 	}
 	if file := v.files[path]; file != nil {
 		return file.read()

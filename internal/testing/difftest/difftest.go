@@ -11,6 +11,9 @@ import (
 	"github.com/slipway/slipway/plan"
 )
 
+// RepoURL is the address of the repository that holds the files.
+const RepoURL = "https://git.example.com/team/fleet"
+
 // Plan returns what a deploy of after does to clusters that have before.
 func Plan(t testing.TB, before, after fleettest.Files) plan.Plan {
 	t.Helper()
@@ -27,7 +30,7 @@ func compile(t testing.TB, files fleettest.Files) *slipway.Result {
 	if err := fleet.LoadFS(files.FS(), "."); err != nil {
 		t.Fatal(err)
 	}
-	result, err := fleet.Compile(t.Context(), slipway.Options{})
+	result, err := fleet.Compile(t.Context(), slipway.Options{RepoURLs: []string{RepoURL}})
 	if result == nil {
 		t.Fatal(err)
 	}
