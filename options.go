@@ -1,11 +1,8 @@
 package slipway
 
 import (
-	"fmt"
-
 	"github.com/slipway/slipway/diag"
 	"github.com/slipway/slipway/internal/compile"
-	"github.com/slipway/slipway/internal/kube/version"
 	"github.com/slipway/slipway/internal/report/code"
 )
 
@@ -32,17 +29,9 @@ type Options struct {
 }
 
 func (o Options) internal() (compile.Options, error) {
-	opts := compile.Options{Cluster: o.Cluster, Kubernetes: version.Assumed(), CRDs: o.CRDs, Values: o.Values, Ignore: internalCodes(o.Ignore)}
-	opts.RepoURLs = o.RepoURLs
-	if o.KubeVersion == "" {
-		return opts, nil
-	}
-	target, ok := version.Parse(o.KubeVersion)
-	if !ok || !target.Known() {
-		return opts, fmt.Errorf("%q is not a version of Kubernetes that Slipway knows; name one from %s to %s", o.KubeVersion, version.Oldest, version.Newest)
-	}
-	opts.Kubernetes = target
-	return opts, nil
+	target, err := compile.Kubernetes(o.KubeVersion)
+	opts := compile.Options{Cluster: o.Cluster, Kubernetes: target, CRDs: o.CRDs, Values: o.Values, Ignore: internalCodes(o.Ignore), RepoURLs: o.RepoURLs}
+	return opts, err
 }
 
 func internalCodes(codes []diag.Code) []code.Code {

@@ -21,6 +21,9 @@ type prepared struct {
 	failed bool
 }
 
+// preparedKey finds a prepared object in a later compile. A file that is not edited keeps its trees.
+type preparedKey struct{ written *tree.Node }
+
 // prepareAll prepares the untagged documents of a chart in parallel.
 // Compiling them cannot run in parallel, since it records the uses of values in order.
 func prepareAll(ctx context.Context, files []File, log *report.Log) map[*tree.Node]prepared {
@@ -38,7 +41,8 @@ func prepareAll(ctx context.Context, files []File, log *report.Log) map[*tree.No
 		if ctx.Err() != nil {
 			return prepared{failed: true}
 		}
-		return prepare(n, false, log)
+		key := func() preparedKey { return preparedKey{n} }
+		return report.KeptIfQuiet(ctx, log, key, func(log *report.Log) prepared { return prepare(n, false, log) })
 	})
 	all := make(map[*tree.Node]prepared, len(objects))
 	for i, ready := range results {

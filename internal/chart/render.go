@@ -200,7 +200,7 @@ func (c *Chart) evaluateAll(ctx context.Context, env *expr.Env, namespace string
 		if ctx.Err() != nil || cost.Load() > maxReleaseExpansion {
 			return
 		}
-		documents[i] = c.evaluate(env, i, namespace)
+		documents[i] = c.evaluate(ctx, env, i, namespace)
 		cost.Add(int64(documents[i].result.Cost))
 	})
 	if cost.Load() > maxReleaseExpansion {
@@ -210,7 +210,7 @@ func (c *Chart) evaluateAll(ctx context.Context, env *expr.Env, namespace string
 }
 
 // evaluate evaluates one document. Objects that come out as in the baseline are not checked again.
-func (c *Chart) evaluate(env *expr.Env, index int, namespace string) evaluated {
+func (c *Chart) evaluate(ctx context.Context, env *expr.Env, index int, namespace string) evaluated {
 	var baseline evaluated
 	if c.baseline.env != nil {
 		baseline = c.baseline.documents[index]
@@ -223,7 +223,7 @@ func (c *Chart) evaluate(env *expr.Env, index int, namespace string) evaluated {
 		return doc
 	}
 	for _, n := range doc.result.Values {
-		doc.objects = append(doc.objects, kube.Read(n, namespace, env.Log))
+		doc.objects = append(doc.objects, kube.Reread(ctx, n, namespace, env.Log))
 		CheckInstallable(n, env.Log)
 	}
 	return doc

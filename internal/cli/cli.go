@@ -77,6 +77,7 @@ Exit status: 0 fine; 1 the input has errors, a node or download failed, or --ver
 		newInit(),
 		newCheck(),
 		newDiff(),
+		newLSP(),
 		newBuild(),
 		newVendor(),
 

@@ -59,11 +59,16 @@ type checkFlags struct {
 
 func (f *checkFlags) addTo(cmd *cobra.Command) {
 	addRootFlag(cmd)
+	f.addRules(cmd)
+	cmd.Flags().BoolVar(&f.strict, "strict", false, "fail on warnings too")
+}
+
+// addRules adds the flags that decide what is found.
+func (f *checkFlags) addRules(cmd *cobra.Command) {
 	f.addKubeVersion(cmd)
 	addRepoURLFlag(cmd, &f.repoURLs)
 	cmd.Flags().StringArrayVar(&f.crds, "crds", nil, "a file or folder of further CRDs at `PATH`; may be repeated")
 	cmd.Flags().StringSliceVar(&f.ignore, "ignore", nil, "silence a `CODE` everywhere; may be repeated")
-	cmd.Flags().BoolVar(&f.strict, "strict", false, "fail on warnings too")
 	complete(cmd, "ignore", func(*cobra.Command, []string) []string { return code.Names() })
 }
 

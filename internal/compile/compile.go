@@ -4,6 +4,7 @@ package compile
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/slipway/slipway/internal/chart/chartset"
@@ -52,6 +53,18 @@ type Options struct {
 	RepoURLs []string
 	// Snapshot says that the one path may be a copy of a whole repository, which lies within another.
 	Snapshot bool
+}
+
+// Kubernetes returns the version that a user names for whatever has none. With no text it is the assumed one.
+func Kubernetes(text string) (version.Target, error) {
+	if text == "" {
+		return version.Assumed(), nil
+	}
+	target, ok := version.Parse(text)
+	if !ok || !target.Known() {
+		return target, fmt.Errorf("%q is not a version of Kubernetes that Slipway knows; name one from %s to %s", text, version.Oldest, version.Newest)
+	}
+	return target, nil
 }
 
 // Compile runs the stages. Mistakes in the input are the fleet's diagnostics.

@@ -53,7 +53,9 @@ func TestUpdatesAgainstServer(t *testing.T) {
 			return fleettest.Files{"object.yaml": string(n.JSON()), "beside.yaml": beside}
 		}
 		found := difftest.Plan(t, revision(before), revision(after)).Diagnostics
-		isRefusal := func(d diag.Diagnostic) bool { return d.Severity == diag.Error && strings.HasPrefix(string(d.Code), "change/") }
+		isRefusal := func(d diag.Diagnostic) bool {
+			return d.Severity == diag.Error && strings.HasPrefix(string(d.Code), "change/")
+		}
 		isError := slices.ContainsFunc(found, isRefusal)
 		switch {
 		case refusal == "" && isError:
@@ -113,6 +115,10 @@ func (s *server) update(t *testing.T, before, after *tree.Node) (refusal string,
 	path := s.collection(t, before) + "/" + before.Get("metadata", "name").Str()
 	apply := func(n *tree.Node, query string) (int, []byte) {
 		return s.send(t, http.MethodPatch, path+"?fieldManager=test&force=true&fieldValidation=Strict"+query, "application/apply-patch+yaml", n.JSON())
+	}
+	// An apply lets a number overflow, where a create does not.
+	if s.refusal(t, before) != nil || s.refusal(t, after) != nil {
+		return "", false
 	}
 	if status, _ := apply(after, "&dryRun=All"); status != http.StatusCreated {
 		return "", false

@@ -24,7 +24,7 @@ func (t Tree) Copies(files map[string]string) Tree {
 			c.folders[dir][path.Base(name)] = true
 		}
 	}
-	return Tree{t.loader, c, t.origin}
+	return Tree{loader: t.loader, volume: c, origin: t.origin}
 }
 
 // Original returns where a file really lies, which differs only in a tree of copies.

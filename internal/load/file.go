@@ -22,6 +22,7 @@ type File struct {
 	Text string
 
 	volume volume
+	stamp  stamp
 	// faults says why the file has no text to parse, or is nil.
 	faults *report.Log
 
@@ -48,6 +49,7 @@ func (f *File) read() error {
 	if f.faults != nil {
 		return nil
 	}
+	f.takeStamp()
 	data, err := readAtMost(f.volume, f.Name, parse.MaxFileSize)
 	if err != nil {
 		return err

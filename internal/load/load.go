@@ -79,23 +79,25 @@ func (l *Loader) SetRoot(dir string) error {
 func (l *Loader) Add(paths ...string) error {
 	l.diskPaths = append(l.diskPaths, paths...)
 	l.roots = nil
-	return l.add(l.disk, paths)
+	return l.add(context.Background(), l.disk, paths)
 }
 
 // AddFS is Add for paths in a file system. Nothing that its files name can lie outside it.
-func (l *Loader) AddFS(fsys fs.FS, paths ...string) error { return l.add(&mounted{fsys}, paths) }
+func (l *Loader) AddFS(fsys fs.FS, paths ...string) error {
+	return l.add(context.Background(), &mounted{fsys}, paths)
+}
 
-func (l *Loader) add(v volume, paths []string) error {
+func (l *Loader) add(ctx context.Context, v volume, paths []string) error {
 	l.Paths = append(l.Paths, paths...)
 	l.home = v
-	found, err := walk(context.Background(), v, Recursive, paths)
+	found, err := walk(ctx, v, Recursive, paths)
 	if err != nil {
 		return err
 	}
 	for _, path := range found.charts {
 		l.NativeCharts = append(l.NativeCharts, Chart{Path: path, Tree: func() Tree { return l.treeOf(v) }})
 	}
-	entries, err := l.read(context.Background(), v, found.files)
+	entries, err := l.read(ctx, v, found.files)
 	l.Entries = append(l.Entries, entries...)
 	return err
 }

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"path"
@@ -64,7 +65,7 @@ func (l *Loader) AddCommit(c Commit, paths ...string) error {
 		_, err := v.Stat(name)
 		return errors.Is(err, fs.ErrNotExist)
 	}
-	return l.add(v, slices.DeleteFunc(slices.Clone(paths), missing))
+	return l.add(context.Background(), v, slices.DeleteFunc(slices.Clone(paths), missing))
 }
 
 // Home returns the files around the paths that were added last.

@@ -17,6 +17,8 @@ type Tree struct {
 	loader *Loader
 	// volume keeps to the root. origin is the same files, as the loader has them.
 	volume, origin volume
+	// watch is nil for most.
+	watch *Watch
 }
 
 // Tree returns the files around a position. On the disk its root is the loader's, or else
@@ -24,46 +26,54 @@ type Tree struct {
 func (l *Loader) Tree(from tree.Pos) Tree { return l.treeOf(l.volumeOf(from)) }
 
 func (l *Loader) treeOf(origin volume) Tree {
-	if origin != volume(disk{}) {
-		return Tree{l, origin, origin}
+	if d, onDisk := origin.(disk); !onDisk || d.root != "" {
+		return Tree{loader: l, volume: origin, origin: origin}
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.roots == nil {
 		l.roots = rootsOf(l.diskPaths)
+		l.roots.disk = l.disk
 	}
-	return Tree{l, l.roots, origin}
+	return Tree{loader: l, volume: l.roots, origin: origin}
 }
 
 // Stat describes a file or folder. It follows links.
 func (t Tree) Stat(name string) (fs.FileInfo, error) {
+	t.watch.note(name)
 	info, err := t.volume.Stat(name)
 	return info, cause(err)
 }
 
 // ReadDir lists a folder, in order of name.
 func (t Tree) ReadDir(name string) ([]fs.DirEntry, error) {
+	t.watch.note(name)
 	entries, err := fs.ReadDir(t.volume, name)
 	return entries, cause(err)
 }
 
 // ReadFile returns a file of at most limit bytes. Its error completes a sentence that names the file.
 func (t Tree) ReadFile(name string, limit int) ([]byte, error) {
+	t.watch.note(name)
 	return readData(t.volume, name, limit)
 }
 
 // RealPath returns what File.Real would be for a name, or "" where nothing is there.
-func (t Tree) RealPath(name string) string { return realPath(t.volume, name) }
+func (t Tree) RealPath(name string) string {
+	t.watch.note(name)
+	return realPath(t.volume, name)
+}
 
 // File returns a file as text, so that it can be parsed, and so that diagnostics can show its lines.
 // Its Name is another where the loader has it already, by another path.
 func (t Tree) File(name string) (*File, error) {
 	t, name = t.Original(name)
+	f := &File{Name: name, Real: t.RealPath(name), volume: t.origin}
+	f.takeStamp()
 	data, err := t.ReadFile(name, parse.MaxFileSize)
 	if err != nil {
 		return nil, err
 	}
-	f := &File{Name: name, Real: t.RealPath(name), volume: t.origin}
 	t.loader.mu.Lock()
 	defer t.loader.mu.Unlock()
 	if known := t.loader.byReal[f.Real]; known != nil && known.volume == t.origin {
@@ -112,14 +122,15 @@ func rootsOf(paths []string) *roots {
 		paths = []string{"."}
 	}
 	for _, path := range paths {
-		if root := (disk{root: rootOf(path)}); root.root != "" && !slices.Contains(r.folders, root) {
+		if root := (disk{root: RootOf(path)}); root.root != "" && !slices.Contains(r.folders, root) {
 			r.folders = append(r.folders, root)
 		}
 	}
 	return r
 }
 
-func rootOf(path string) string {
+// RootOf returns the real path of the Git top level around a path of the disk, or else of its folder.
+func RootOf(path string) string {
 	dir := realPath(disk{}, path)
 	info, err := disk{}.Stat(dir)
 	if err != nil {
@@ -168,4 +179,11 @@ func (r *roots) Stat(name string) (fs.FileInfo, error) {
 		return nil, err
 	}
 	return r.disk.Stat(name)
+}
+
+func (r *roots) ReadDir(name string) ([]fs.DirEntry, error) {
+	if err := r.confine(name); err != nil {
+		return nil, err
+	}
+	return r.disk.ReadDir(name)
 }

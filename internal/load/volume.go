@@ -26,26 +26,45 @@ type volume interface {
 // disk is the machine's file system. With a root, which is resolved, it refuses all that lies outside.
 type disk struct {
 	root string
+	// unsaved is nil but for an editor.
+	unsaved *Unsaved
 }
 
 func (d disk) Open(name string) (fs.File, error) {
 	if err := d.confine(name); err != nil {
 		return nil, err
 	}
+	if text := d.unsaved.file(name); text != nil {
+		return text, nil
+	}
 	return os.Open(name)
+}
+
+func (d disk) ReadDir(name string) ([]fs.DirEntry, error) {
+	if err := d.confine(name); err != nil {
+		return nil, err
+	}
+	entries, err := os.ReadDir(name)
+	return d.unsaved.addTo(entries, name), err
 }
 
 func (d disk) Stat(name string) (fs.FileInfo, error) {
 	if err := d.confine(name); err != nil {
 		return nil, err
 	}
+	if text := d.unsaved.file(name); text != nil {
+		return text, nil
+	}
 	return os.Stat(name)
 }
 
 func (disk) absolute(name string) (string, error) { return filepath.Abs(name) }
 
-func (disk) resolve(name string) (string, error) {
+func (d disk) resolve(name string) (string, error) {
 	resolved, err := filepath.EvalSymlinks(name)
+	if err != nil && d.unsaved.file(name) != nil {
+		return resolveUnsaved(name), nil
+	}
 	if err != nil || filepath.IsAbs(resolved) {
 		return resolved, err
 	}

@@ -20,6 +20,8 @@ type Finding struct {
 	message  string
 	hint     string
 	notes    []note
+	// choices are the values that the field takes, where it takes few.
+	choices []string
 	// cluster is the one that was being compiled, or empty.
 	cluster  string
 	passedOn bool
@@ -83,4 +85,20 @@ func (f *Finding) use() diag.Pos {
 func (f *Finding) OnlyWhenActing() *Finding {
 	f.silenced = true
 	return f
+}
+
+// Among records the values that the field takes, for an editor to offer.
+func (f *Finding) Among(choices []string) *Finding {
+	f.choices = choices
+	return f
+}
+
+// ChoicesAt returns what Among recorded at a position, or nil. Logging must have paused.
+func (l *Log) ChoicesAt(at Pos) []string {
+	for _, f := range l.findings {
+		if f.at == at && f.choices != nil {
+			return f.choices
+		}
+	}
+	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/slipway/slipway/internal/diff/compare"
+	"github.com/slipway/slipway/internal/kube/version"
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
@@ -46,9 +47,15 @@ func (c *checker) serviceRanges() {
 	}
 }
 
-// nodeDrivers lets a CSINode gain and lose drivers, and change how many volumes they take.
+// fixedCountsUntil is the last version in which MutableCSINodeAllocatableCount is known to be off.
+const fixedCountsUntil version.Minor = 34
+
+// nodeDrivers lets a CSINode gain and lose drivers and, in later versions, change how many volumes they take.
 func (c *checker) nodeDrivers() {
-	within := slices.DeleteFunc(except(c.at("spec.drivers"), "spec.drivers.*.allocatable"), func(d compare.Difference) bool { return len(d.Path) <= 3 })
+	within := slices.DeleteFunc(c.at("spec.drivers"), func(d compare.Difference) bool { return len(d.Path) <= 3 })
+	if c.Kubernetes > fixedCountsUntil {
+		within = except(within, "spec.drivers.*.allocatable")
+	}
 	c.refuse(within, "a driver's entry cannot be changed", recreate)
 }
 

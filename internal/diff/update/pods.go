@@ -2,6 +2,9 @@ package update
 
 import (
 	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/slipway/slipway/internal/diff/compare"
 	"github.com/slipway/slipway/internal/kube/version"
@@ -49,6 +52,10 @@ func (c *checker) pod() {
 	if len(rest) > 0 {
 		c.refuse(rest, "a Pod's "+rest[0].Path[1].Key+" cannot be changed, beyond images and added tolerations", hint)
 	}
+	appArmor := slices.DeleteFunc(c.at("metadata.annotations"), func(d compare.Difference) bool {
+		return !strings.HasPrefix(d.Path.Last(), corev1.DeprecatedAppArmorBetaContainerAnnotationKeyPrefix)
+	})
+	c.refuse(appArmor, "a Pod's AppArmor annotations cannot be changed", hint)
 
 	before, had := c.before("spec.activeDeadlineSeconds").Int()
 	after, has := c.after("spec.activeDeadlineSeconds").Int()

@@ -18,12 +18,12 @@ import (
 // JSON returns the schema. It lets every document pass that is not Slipway's.
 func JSON() []byte {
 	// Any field of a cluster may come from a profile, or be null to delete a profile's.
-	clusterSchema := writer{noneRequired: true}.of(declaration(clusterShape()))
+	clusterSchema := writer{noneRequired: true}.of(Shape(document.KindCluster))
 	cases := []*tree.Node{
 		forKind(document.KindCluster, clusterSchema),
 		forKind(document.KindClusterProfile, clusterSchema),
-		forKind(document.KindChart, writer{}.of(declaration(shape.Of[chart.Spec]()))),
-		forKind(document.KindNodeProfile, writer{}.of(declaration(shape.Of[pool.ProfileSpec]()))),
+		forKind(document.KindChart, writer{}.of(Shape(document.KindChart))),
+		forKind(document.KindNodeProfile, writer{}.of(Shape(document.KindNodeProfile))),
 	}
 	for _, kind := range awskind.Names() {
 		cases = append(cases, forKind(kind, writer{takesTags: true}.of(awskind.Shape(kind))))
@@ -36,6 +36,21 @@ func JSON() []byte {
 		Set("allOf", list(cases...)).
 		Set("definitions", object().Set("tagged", tagged())).
 		JSON()
+}
+
+// Shape returns the type of a document of one of Slipway's kinds, or nil.
+func Shape(kind string) *shape.Type {
+	switch {
+	case kind == document.KindCluster || kind == document.KindClusterProfile:
+		return declaration(clusterShape())
+	case kind == document.KindChart:
+		return declaration(shape.Of[chart.Spec]())
+	case kind == document.KindNodeProfile:
+		return declaration(shape.Of[pool.ProfileSpec]())
+	case slices.Contains(awskind.Names(), kind):
+		return awskind.Shape(kind)
+	}
+	return nil
 }
 
 func clusterShape() *shape.Type {

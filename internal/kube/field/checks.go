@@ -48,7 +48,7 @@ func (v Value) Forbid(reason string) {
 // OneOf reports a string that is none of the choices.
 func (v Value) OneOf(choices ...string) Value {
 	if s, ok := v.Text(); ok && !slices.Contains(choices, s) {
-		v.Fail(code.Enum, "cannot be %q", s).Hint("%s", ChoiceHint(s, choices))
+		v.Fail(code.Enum, "cannot be %q", s).Hint("%s", ChoiceHint(s, choices)).Among(choices)
 	}
 	return v
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/slipway/slipway/internal/kube"
 	loaddocument "github.com/slipway/slipway/internal/load/document"
+	"github.com/slipway/slipway/internal/memo"
 	"github.com/slipway/slipway/internal/render/manifest"
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/report/code"
@@ -60,19 +61,21 @@ func (r *renderer) eachCRDFile(ctx context.Context, o *outcome, visit func(*comm
 // crdsOf returns a file of crds/. Releases share it, unless it is a third party's with an error, which each gets at its own line.
 func (r *renderer) crdsOf(ctx context.Context, p *part, file *common.File) *parsedCRDs {
 	path := p.pathOf(file.Name)
-	shared := r.crds.Get(crdFile{file, r.Namespace}, func() *parsedCRDs {
-		if p.editable {
-			return r.readCRDs(ctx, path, file)
-		}
-		return r.readCRDs(ctx, r.charts.generated.Name("true "+r.Path+" "+path, func(_ context.Context, at tree.Pos) report.Origin {
+	name := path
+	if !p.editable {
+		name = r.name("true "+r.Path+" "+path, func(_ context.Context, at tree.Pos) report.Origin {
 			at.File = path
 			return report.Origin{Pos: at, ThirdParty: true}
-		}), file)
+		})
+	}
+	key := crdFile{file, r.Namespace}
+	shared := r.crds.Get(key, func() *parsedCRDs {
+		return memo.Kept(ctx, key, func() *parsedCRDs { return r.readCRDs(ctx, name, file) })
 	})
 	if p.editable || !shared.findings.Failed() {
 		return shared
 	}
-	return r.readCRDs(ctx, r.charts.generated.Name("true "+path+" "+r.id, func(_ context.Context, at tree.Pos) report.Origin {
+	return r.readCRDs(ctx, r.name("true "+path+" "+r.id, func(_ context.Context, at tree.Pos) report.Origin {
 		at.File = path
 		return report.Origin{Pos: r.Release.Pos, ThirdParty: true, Note: "chart " + r.Chart.Name + " gives it here", NotePos: at}
 	}), file)

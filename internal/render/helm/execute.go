@@ -14,6 +14,7 @@ import (
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/engine"
 
+	"github.com/slipway/slipway/internal/memo"
 	"github.com/slipway/slipway/internal/render/helm/sandbox"
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
@@ -69,7 +70,8 @@ func (r *renderer) prepare(values *tree.Node) (prepared, error) {
 
 // execute runs the engine, unless a release has done so with the same input. The values hold no unknown.
 func (r *renderer) execute(ctx context.Context, values *tree.Node, opts sandbox.Options) *outcome {
-	return r.outcomes.Get(digest(r.inputs(values), opts), func() *outcome {
+	key := runKey{r.Chart, digest(r.inputs(values), opts)}
+	run := func() *outcome {
 		r.charts.running <- struct{}{}
 		defer func() { <-r.charts.running }()
 
@@ -84,7 +86,8 @@ func (r *renderer) execute(ctx context.Context, values *tree.Node, opts sandbox.
 		}
 		o.context = nil // The templates may have changed it, and it is large.
 		return o
-	})
+	}
+	return r.outcomes.Get(key.input, func() *outcome { return memo.Kept(ctx, key, run) })
 }
 
 // inputs returns all that a run depends on.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/slipway/slipway/diag"
 	"github.com/slipway/slipway/internal/chart"
@@ -38,6 +39,9 @@ type Charts struct {
 	generated   *report.Generated
 	loaded      memo.Map[location, *Chart]
 	running     chan struct{}
+
+	mu   sync.Mutex
+	uses []Use
 }
 
 type location struct {
@@ -61,7 +65,7 @@ type Chart struct {
 	// LacksDependencies says that some are neither in charts/ nor vendored.
 	LacksDependencies bool
 
-	charts *Charts
+	*session
 	// root is nil if the chart could not be loaded.
 	root    *part
 	program sandbox.Program
@@ -69,13 +73,9 @@ type Chart struct {
 	faults []fault
 	log    *report.Log
 
-	renderings memo.Map[string, *Rendering]
-	printings  memo.Map[string, *Printed]
-	outcomes   memo.Map[string, *outcome]
-	crds       memo.Map[crdFile, *parsedCRDs]
-	mentioned  func() []string
-	defaults   func() *tree.Node
-	usage      func() *unused.Usage
+	mentioned func() []string
+	defaults  func() *tree.Node
+	usage     func() *unused.Usage
 }
 
 // fault is a mistake in a chart's own files.
@@ -100,12 +100,11 @@ func (cs *Charts) Native(ctx context.Context, files load.Tree, path string) (*Ch
 	if _, err := files.Stat(filepath.Join(path, "Chart.yaml")); err != nil && info.IsDir() {
 		return nil, fmt.Errorf("%s has no Chart.yaml", path)
 	}
-	return cs.loaded.Get(location{files, path}, func() *Chart {
-		l := cs.newLoader(ctx, files, path)
+	return cs.load(ctx, location{files, path}, func(l *loader) *part {
 		if info.IsDir() {
-			return l.finish(l.folder(path))
+			return l.folder(path)
 		}
-		return l.finish(l.archiveAt(path))
+		return l.archiveAt(path)
 	}), nil
 }
 
@@ -131,10 +130,7 @@ func (cs *Charts) Vendored(ctx context.Context, files load.Tree, dir string, ref
 	if archive == nil {
 		return nil
 	}
-	return cs.loaded.Get(location{files, archive.Path}, func() *Chart {
-		l := cs.newLoader(ctx, files, archive.Path)
-		return l.finish(l.archive(ref.Chart, archive.Data))
-	})
+	return cs.load(ctx, location{files, archive.Path}, func(l *loader) *part { return l.archive(ref.Chart, archive.Data) })
 }
 
 // Release is one installation of a chart.
@@ -177,11 +173,12 @@ type Rendering struct {
 // Render checks a release's values, and renders and checks its objects.
 func (c *Chart) Render(ctx context.Context, release Release) *Rendering {
 	r := c.newRenderer(release, c.capabilities(release))
-	return c.renderings.Get(r.id, func() *Rendering { return r.render(ctx) })
+	return c.renderings.Get(r.id, func() *Rendering { return kept(ctx, r, TemplateFlags{}, r.render) })
 }
 
 func (c *Chart) newRenderer(release Release, apis []string) *renderer {
-	r := &renderer{Chart: c, Release: release, apis: apis}
+	c.charts.record(c, release)
+	r := &renderer{Chart: c, Release: release, apis: apis, texts: map[string]report.Locator{}}
 	where := func(n *tree.Node) string { return fmt.Sprint(n.Pos.Public()) }
 	r.id = digest(c.Path, r.inputs(release.Values), release.Pos.Public(), release.Trial, release.Terms, printValues(release.Values, where))
 	return r

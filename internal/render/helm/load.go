@@ -50,7 +50,7 @@ type loader struct {
 
 func (cs *Charts) newLoader(ctx context.Context, files load.Tree, path string) *loader {
 	name := strings.TrimSuffix(filepath.Base(path), ".tgz")
-	return &loader{Chart: &Chart{Name: name, Path: path, charts: cs, log: report.New()}, ctx: ctx, files: files}
+	return &loader{Chart: &Chart{Name: name, Path: path, session: &session{charts: cs}, log: report.New()}, ctx: ctx, files: files}
 }
 
 func (l *loader) finish(root *part) *Chart {

@@ -128,7 +128,7 @@ func (r *renderer) withinLimits(o *outcome) bool {
 func (r *renderer) readDocument(ctx context.Context, d, other document) []*tree.Node {
 	l := &locator{renderer: r, document: d}
 	// Of several places, a rule may report only the first by name. The user's own come first.
-	name := r.charts.generated.Name(fmt.Sprintf("%t %s %04d %s", !r.root.editable, d.template, d.index, r.id), l.locate)
+	name := r.name(fmt.Sprintf("%t %s %04d %s", !r.root.editable, d.template, d.index, r.id), l.locate)
 	parsing := r.log.Part()
 	l.root = d.parse(ctx, name, parsing)
 	if l.root == nil {

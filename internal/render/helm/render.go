@@ -31,6 +31,8 @@ type renderer struct {
 	refusedKey bool
 	out        *Rendering
 	log        *report.Log
+	// texts has the locator of each text that it has parsed, by the text's id.
+	texts map[string]report.Locator
 }
 
 func (r *renderer) render(ctx context.Context) *Rendering {

@@ -43,11 +43,11 @@ type PrintedDocument struct {
 func (c *Chart) Template(ctx context.Context, release Release, flags TemplateFlags) *Printed {
 	r := c.newRenderer(release, slices.Concat(c.capabilities(release), flags.APIVersions))
 	return c.printings.Get(digest(r.id, flags), func() *Printed {
-		printed := r.print(ctx, flags)
+		printed := *kept(ctx, r, flags, func(ctx context.Context) *Printed { return r.print(ctx, flags) })
 		if release.Floating {
 			printed.Findings = printed.Findings.Softened()
 		}
-		return printed
+		return &printed
 	})
 }
 

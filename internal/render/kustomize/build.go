@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"slices"
 	"sort"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/slipway/slipway/internal/kube/version"
 	"github.com/slipway/slipway/internal/load/document"
+	"github.com/slipway/slipway/internal/memo"
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/report/code"
 	"github.com/slipway/slipway/internal/syntax/parse"
@@ -119,6 +121,13 @@ func (b *builder) parse(ctx context.Context, object []byte) []*tree.Node {
 	return nil
 }
 
+// runKey finds a run of kustomize in a later compile.
+type runKey struct {
+	root  string
+	order krusty.ReorderOption
+	shown [sha256.Size]byte
+}
+
 // run has kustomize apply the steps, and returns each object as JSON. Once ctx is done, kustomize is left to end alone.
 func (b *builder) run(ctx context.Context, steps []*step) ([][]byte, error) {
 	type outcome struct {
@@ -130,8 +139,15 @@ func (b *builder) run(ctx context.Context, steps []*step) ([][]byte, error) {
 	}
 	done := make(chan outcome, 1)
 	go func() {
-		objects, err := withSchema(b.trace.ownSchema, func() ([][]byte, error) { return b.kustomize(steps) })
-		done <- outcome{objects, err}
+		build := func() outcome {
+			objects, err := withSchema(b.trace.ownSchema, func() ([][]byte, error) { return b.kustomize(steps) })
+			return outcome{objects, err}
+		}
+		if memo.From(ctx) == nil {
+			done <- build()
+			return
+		}
+		done <- memo.Kept(ctx, runKey{b.root.real, b.order, newView(b.root, steps, b.trace.printed).digest()}, build)
 	}()
 	select {
 	case result := <-done:

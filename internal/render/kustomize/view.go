@@ -1,10 +1,13 @@
 package kustomize
 
 import (
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"io/fs"
 	"maps"
 	"path/filepath"
+	"slices"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
@@ -93,7 +96,27 @@ func (v *view) ReadFile(path string) ([]byte, error) {
 	return nil, fs.ErrNotExist
 }
 
-func (v *view) kustomization(k *Kustomization) ([]byte, error) {
+// digest stands for all that kustomize can be shown.
+func (v *view) digest() [sha256.Size]byte {
+	sum := sha256.New()
+	for _, path := range slices.Sorted(maps.Keys(v.folders)) {
+		k := v.folders[path]
+		text, err := json.Marshal(v.spec(k))
+		fmt.Fprintf(sum, "folder %q %q %q %s %v\n", path, k.real, k.fileName, text, err)
+	}
+	for _, path := range slices.Sorted(maps.Keys(v.files)) {
+		data, err := v.files[path].read()
+		fmt.Fprintf(sum, "file %q %x %v\n", path, sha256.Sum256(data), err)
+	}
+	for _, path := range slices.Sorted(maps.Keys(v.printed)) {
+		for _, data := range v.printed[path] {
+			fmt.Fprintf(sum, "chart %q %x\n", path, sha256.Sum256(data))
+		}
+	}
+	return [sha256.Size]byte(sum.Sum(nil))
+}
+
+func (v *view) spec(k *Kustomization) types.Kustomization {
 	spec := k.settings
 	spec.Resources = []string{blankFile}
 	for _, s := range k.steps {
@@ -101,6 +124,11 @@ func (v *view) kustomization(k *Kustomization) ([]byte, error) {
 			s.add(&spec)
 		}
 	}
+	return spec
+}
+
+func (v *view) kustomization(k *Kustomization) ([]byte, error) {
+	spec := v.spec(k)
 	if hasDeprecatedField(&spec) {
 		v.unmute = noStderr.hold()
 	}

@@ -29,14 +29,14 @@ func Read(ctx context.Context, documents []*tree.Node, namespace string, log *re
 		if ctx.Err() != nil {
 			return nil
 		}
-		return readObject(n, namespace, log)
+		return readObject(ctx, n, namespace, log)
 	})
 	objects = slices.DeleteFunc(objects, func(o *kube.Object) bool { return o == nil })
 	return Set{Objects: objects, Incomplete: len(objects) < len(documents)}
 }
 
 // readObject returns nil once it has reported why the document is no object.
-func readObject(n *tree.Node, namespace string, log *report.Log) *kube.Object {
+func readObject(ctx context.Context, n *tree.Node, namespace string, log *report.Log) *kube.Object {
 	if n.Tag != "" {
 		// With no chart around it, the checker refuses every tag.
 		checker := shape.Checker{Log: log}
@@ -48,7 +48,7 @@ func readObject(n *tree.Node, namespace string, log *report.Log) *kube.Object {
 		return nil
 	}
 	if !document.IsSlipways(n) {
-		return kube.Read(n.WithKubeKeys(log), namespace, log)
+		return kube.Reread(ctx, n.WithKubeKeys(log), namespace, log)
 	}
 	if document.CheckKind(n, awskind.Names(), log) {
 		log.Error(code.UnknownKind, n.At("kind"), "%s is an object of a chart, but no Chart is declared in this folder or above it", kind).

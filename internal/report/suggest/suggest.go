@@ -33,6 +33,16 @@ func Hint(word string, candidates []string) string {
 	return ""
 }
 
+// Meant returns the word of a hint that begins as Hint's do, or "". A hint that offers several has none.
+func Meant(hint string) string {
+	rest, isGuess := strings.CutPrefix(hint, "did you mean ")
+	word, _, _ := strings.Cut(rest, "?")
+	if !isGuess || strings.Contains(word, " ") {
+		return ""
+	}
+	return word
+}
+
 // fold removes what tells spellings of one name apart: key_path is keyPath.
 func fold(s string) string {
 	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(s, "_", ""), "-", ""))
