@@ -35,6 +35,8 @@ func (x *index) checkBound(binding member, key objectKey, name *tree.Node) {
 	meant, found := x.likelyMeant(binding, key)
 	// An account of a namespace that the files do not fill is another's, such as Prometheus's.
 	isOwn := key.kind != "ServiceAccount" || len(x.labelled().byNamespace[key.namespace]) > 0
+	// Charts also bind what the user may make, and what they have turned off.
+	isOwn = isOwn && !binding.isFromHelm()
 	switch {
 	case !x.alone && (found || isOwn) && x.lacks(key, binding):
 		finding := x.reportMissing(binding, key, name.Pos)

@@ -78,9 +78,7 @@ func Check(c *Cluster, log *report.Log) {
 	x.checkOwners()
 	x.checkReferences()
 	x.checkStorageClasses()
-	if x.Platform.Cloud != "" {
-		x.checkIngressClasses()
-	}
+	x.checkIngressClasses()
 	x.checkDefinitions()
 	x.checkNamespaces()
 	x.checkIdentities()

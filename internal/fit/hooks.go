@@ -183,6 +183,10 @@ func (x *index) checkComesFirst(w workload, key objectKey, at tree.Pos) bool {
 		target = needed.argoStep()
 		waits = true
 	}
+	// A hook of both phases is made again for the later one.
+	if user.phase == after && target.phase == before && needed.isDeletedOnSuccess(tool) && needed.runsAfter() {
+		target.phase = after
+	}
 	subject := w.String()
 	if user.event != "" {
 		subject = "the " + user.event + " hook " + subject
@@ -204,6 +208,12 @@ func (x *index) checkComesFirst(w workload, key objectKey, at tree.Pos) bool {
 		return false
 	}
 	return true
+}
+
+func (m member) runsAfter() bool {
+	return slices.ContainsFunc(slices.Concat(m.Listed(kube.HelmHook), m.Listed(kube.ArgoHook)), func(event string) bool {
+		return event == "post-install" || event == "post-upgrade" || event == "postsync"
+	})
 }
 
 func orderHint(tool Installer, user step) string {

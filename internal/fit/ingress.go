@@ -41,7 +41,11 @@ func (x *index) ingressClasses() ingressClasses {
 func (x *index) checkIngressClasses() {
 	classes := x.ingressClasses()
 	for _, m := range x.all {
-		if m.is("Ingress") && !m.Incomplete {
+		switch {
+		case !m.is("Ingress") || m.Incomplete:
+		case x.Platform.Cloud == "":
+			x.checkClassSpelling(m, code.IngressClass, "IngressClass", m.spec().Get("ingressClassName"))
+		default:
 			x.checkIngressClass(m, classes)
 		}
 	}

@@ -227,8 +227,11 @@ func (k *makers) mayMake(key objectKey, user member) bool {
 	if strings.HasSuffix(key.kind, "s") {
 		resource = strings.ToLower(key.kind) + "es"
 	}
-	isPossible := k.isDerived(key) || k.mayCreate(user.release, resource, key.namespace)
-	return isPossible && !k.isTypo(key)
+	if !k.isDerived(key) && !k.mayCreate(user.release, resource, key.namespace) {
+		return false
+	}
+	_, isTypo := k.misspelt(key)
+	return !isTypo
 }
 
 // isDerived reports whether a custom resource holds a name, or has a name that is a part of it, as db is of db-app.
@@ -250,12 +253,18 @@ func (k *makers) isDerived(key objectKey) bool {
 	return false
 }
 
-// isTypo reports whether an object of the kind has a name that is one slip away. Names that differ in a digit are a series.
-func (k *makers) isTypo(key objectKey) bool {
+// misspelt returns an object of the kind whose name is one slip away. Names that differ in a last digit are a series.
+func (x *index) misspelt(key objectKey) (member, bool) {
+	if len(x.byKind[key.kind]) == 0 || !x.maySearch() {
+		return member{}, false
+	}
 	withoutDigits := func(name string) string { return strings.TrimRight(name, "0123456789") }
-	return k.maySearch() && slices.ContainsFunc(k.byKind[key.kind], func(m member) bool {
-		return m.Namespace == key.namespace && withoutDigits(m.Name) != withoutDigits(key.name) && suggest.Distance(m.Name, key.name) == 1
-	})
+	for _, m := range x.byKind[key.kind] {
+		if m.Namespace == key.namespace && withoutDigits(m.Name) != withoutDigits(key.name) && suggest.Distance(m.Name, key.name) == 1 {
+			return m, true
+		}
+	}
+	return member{}, false
 }
 
 // fills reports whether something among the objects adds keys to a ConfigMap or Secret.

@@ -130,12 +130,29 @@ func (x *index) checkSelectsPods(m member, n *tree.Node, effect string) {
 	if !isTypo && (x.makers().mayMakePods(m) || x.providesWorkloads() || x.alone && !isAmongPods && elsewhere == nil) {
 		return
 	}
+	// Charts leave the policy and the budget of a component in place when that is turned off, which does no harm.
+	if m.isFromHelm() && (m.is("NetworkPolicy") || m.is("PodDisruptionBudget")) && !isTypo && !x.hasNamesake(m) {
+		return
+	}
 	finding := x.log.Warn(code.NoPods, n.Pos, "%s selects %s, which no pods in its namespace have, so %s", m, selector, effect).
 		Hint("make the selector match the pods' labels")
 	x.noteNearMiss(finding, m.Namespace, wanted)
 	if elsewhere != nil {
 		finding.Note(elsewhere.namePos(), "the pods of %s match, in the namespace %s", elsewhere, elsewhere.Namespace)
 	}
+}
+
+// isFromHelm reports whether Helm's templates gave the object, now or before it was saved.
+func (m member) isFromHelm() bool {
+	isLabelled := m.Defaulted.Get("metadata", "labels", "app.kubernetes.io/managed-by").Str() == "Helm"
+	return isLabelled || m.release.Foreign && m.release.Installer == Helm
+}
+
+// hasNamesake reports whether a workload has an object's name, which shows that the object is meant for it.
+func (x *index) hasNamesake(m member) bool {
+	return slices.ContainsFunc([]string{"Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob"}, func(kind string) bool {
+		return len(x.byName[objectKey{kind, m.Namespace, m.Name}]) > 0
+	})
 }
 
 // selectedElsewhere returns a workload of another namespace that a LabelSelector matches, or nil.

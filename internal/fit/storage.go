@@ -209,6 +209,8 @@ func (s *storage) checkClaim(m member, claim *tree.Node) {
 	}
 	if !s.incomplete && !s.provided("StorageClass", "", name) {
 		s.reportNoClass(m, spec, asked)
+	} else if s.Platform.Cloud == "" {
+		s.checkClassSpelling(m, code.StorageClass, "StorageClass", asked)
 	}
 }
 
@@ -269,4 +271,16 @@ func mayShareDisk(spec *tree.Node, class storageClass) bool {
 	return slices.ContainsFunc(parameters.Entries(), func(f tree.Field) bool {
 		return strings.EqualFold(f.Key, "type") && strings.EqualFold(f.Value.Str(), "io2")
 	})
+}
+
+// checkClassSpelling is for a cluster whose own classes are unknown. It warns of one that is a slip away from a class among the objects.
+func (x *index) checkClassSpelling(m member, c code.Code, kind string, name *tree.Node) {
+	key := objectKey{kind: kind, name: name.Str()}
+	if key.name == "" || len(x.byName[key]) > 0 {
+		return
+	}
+	if meant, found := x.misspelt(key); found {
+		x.log.Warn(c, name.Pos, "%s asks for the %s %s, which is not among the objects", m, kind, key.name).
+			Note(meant.namePos(), "this one has nearly that name").Hint("did you mean %s?", meant.Name)
+	}
 }

@@ -122,7 +122,8 @@ func (c *compiler) checkOSDisk(p *agentPool) {
 	gib, _ := asked.Int()
 	switch {
 	case room == 0:
-		c.log.Error(code.AKSPoolFeature, kind.Pos, "%s has no local disk that can hold an ephemeral OS disk", vmSize.Text).
+		// The family's name is the only evidence, and so this is a warning.
+		c.log.Warn(code.AKSPoolFeature, kind.Pos, "%s has no local disk that can hold an ephemeral OS disk", vmSize.Text).
 			Note(vmSize.Pos, "the size is set here").Hint("use osDiskType: Managed, or a size with a local disk, such as Standard_D4ds_v5")
 	case gib > room:
 		c.log.Error(code.AKSPoolFeature, asked.Pos, "the ephemeral OS disk of %d GiB does not fit in %s, which holds %d GiB", gib, vmSize.Text, room).
