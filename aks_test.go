@@ -104,3 +104,26 @@ spec:
 		t.Errorf("Go gives\n%s\nYAML gives\n%s", got, want)
 	}
 }
+
+func TestAnOutputInGo(t *testing.T) {
+	build := func(output slipway.Output) (slipway.BuildResult, error) {
+		var fleet slipway.Fleet
+		fleet.AddCluster("prod", slipway.Cluster{
+			AKS: aks.New(aks.Spec{
+				APIVersion: "2025-07-01", Location: "westeurope", ResourceGroup: "rg", SKU: aks.SKU{Name: "Automatic"}, Identity: aks.Identity{Type: aks.SystemAssigned},
+			}).AddWorkloadIdentity(aks.WorkloadIdentity{Name: "dns", ServiceAccount: "default/dns"}),
+			Releases: []slipway.Release{{Chart: "dns", Repository: "https://charts.example.com", Version: "1.0.0", Values: map[string]any{"clientId": output}}},
+		})
+		return fleet.Build(t.TempDir(), slipway.Options{})
+	}
+	result, err := build("workloadIdentities.dns.clientId")
+	want := []slipway.SavedOutput{{Cluster: "prod", Namespace: "default", Release: "dns", Name: "values_default_dns", File: "clusters/prod/outputs/default/dns.json"}}
+	if err != nil || !reflect.DeepEqual(result.Outputs, want) {
+		t.Errorf("got %v, %v and %s", result.Outputs, err, result.Diagnostics)
+	}
+	result, err = build("workloadIdentities.web.clientId")
+	const missing = "the Terraform of cluster prod has no output workloadIdentities.web.clientId"
+	if !errors.Is(err, slipway.ErrInput) || len(result.Diagnostics) != 1 || result.Diagnostics[0].Message != missing {
+		t.Errorf("got %v and %s", err, result.Diagnostics)
+	}
+}

@@ -126,7 +126,7 @@ func (c *compiler) checkOSDisk(p *agentPool) {
 		c.log.Warn(code.AKSPoolFeature, kind.Pos, "%s has no local disk that can hold an ephemeral OS disk", vmSize.Text).
 			Note(vmSize.Pos, "the size is set here").Hint("use osDiskType: Managed, or a size with a local disk, such as Standard_D4ds_v5")
 	case gib > room:
-		c.log.Error(code.AKSPoolFeature, asked.Pos, "the ephemeral OS disk of %d GiB does not fit in %s, which holds %d GiB", gib, vmSize.Text, room).
+		c.refuse(code.AKSPoolFeature, asked.Pos, "the ephemeral OS disk of %d GiB does not fit in %s, which holds %d GiB", gib, vmSize.Text, room).
 			Note(vmSize.Pos, "the size is set here").Hint("set osDiskSizeGB to at most %d, or use osDiskType: Managed", room)
 	case asked == nil && room < 100:
 		c.log.Warn(code.AKSPoolFeature, kind.Pos, "%s holds an ephemeral OS disk of %d GiB, which is less than Azure's default size", vmSize.Text, room).
