@@ -19,7 +19,7 @@ linters:
     rules:
       - linters: [forbidigo]
         # The loader, the writers, which look at their own output, the reader of Helm's settings, and what is not part of the product.
-        path: ^internal/(load/volume\.go|emit/(output|starter)/|vendoring/(store|downloads|remote/settings)\.go|testing/)|/generate/|/azuretest/|_test\.go$
+        path: ^internal/(load/(volume|unsaved)\.go|emit/(output|starter)/|vendoring/(store|downloads|remote/settings)\.go|testing/)|/generate/|/azuretest/|_test\.go$
       - linters: [staticcheck]
         # Users' kustomizations still have the deprecated fields.
         path: ^internal/render/kustomize/steps\.go$

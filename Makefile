@@ -27,8 +27,9 @@ generate:
 tools:
 	@scripts/install-tools
 
-bench: build
-	go run ./internal/testing/bench
+# One package at a time, so that neither slows the other.
+bench: build tools
+	go test -p 1 -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 2h ./internal/testing/bench ./internal/cli
 
 release:
 	rm -rf release && mkdir release

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/slipway/slipway"
+	"github.com/slipway/slipway/internal/testing/testenv"
 	"github.com/slipway/slipway/internal/testing/workload"
 )
 
@@ -15,10 +16,7 @@ func BenchmarkBuild(b *testing.B) {
 		"releases": {Apps: 50, Releases: 200},
 	} {
 		b.Run(name, func(b *testing.B) {
-			dir := b.TempDir()
-			if err := size.Write(dir); err != nil {
-				b.Fatal(err)
-			}
+			dir := testenv.WriteFiles(b, size.Files())
 			b.ReportAllocs()
 			for b.Loop() {
 				var fleet slipway.Fleet

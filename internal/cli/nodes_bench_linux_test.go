@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"net/http"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -17,33 +17,28 @@ import (
 )
 
 // BenchmarkNodes times whole runs of the program against a real API server, and fails where a target is missed.
-// A registered Node is about the size that a kubelet makes it; a bare one has only a name.
-//
-//	go test ./internal/cli -run '^$' -bench Nodes -benchtime 5x -timeout 30m
 func BenchmarkNodes(b *testing.B) {
-	b.Run("bare-1000", func(b *testing.B) { againstKubectl(b, false) })
-	b.Run("registered-1000", func(b *testing.B) { againstKubectl(b, true) })
-	b.Run("registered-5000", peakMemory)
+	b.Run("1000 against the bare patches", againstBarePatches)
+	b.Run("memory for 5000", peakMemory)
 }
 
-// register replaces all Nodes with new ones.
-func (r *nodesRig) register(b *testing.B, count int, registered bool) {
+const rounds = 5
+
+// register replaces all Nodes with new ones, of about the size that a kubelet gives them.
+func (r *nodesRig) register(b *testing.B, count int) {
 	r.api(b, http.MethodDelete, "", "")
-	var meta, status string
-	if registered {
-		var images []string
-		for i := range 30 {
-			images = append(images, fmt.Sprintf(`{"names":["registry.example.org/team/app-%d@sha256:%064d","registry.example.org/team/app-%[1]d:v1.2.3"],"sizeBytes":123456789}`, i, i))
-		}
-		var conditions []string
-		for _, kind := range []string{"MemoryPressure", "DiskPressure", "PIDPressure", "Ready"} {
-			conditions = append(conditions, `{"type":"`+kind+`","status":"False","reason":"KubeletSaysSo","message":"the kubelet has reported this condition",`+
-				`"lastHeartbeatTime":"2025-01-01T00:00:00Z","lastTransitionTime":"2025-01-01T00:00:00Z"}`)
-		}
-		meta = `,"labels":{"kubernetes.io/os":"linux","kubernetes.io/arch":"amd64","beta.kubernetes.io/os":"linux","beta.kubernetes.io/arch":"amd64","kubernetes.io/hostname":"h"},` +
-			`"annotations":{"node.alpha.kubernetes.io/ttl":"0","volumes.kubernetes.io/controller-managed-attach-detach":"true"}`
-		status = `"capacity":{"cpu":"16","memory":"64Gi","pods":"110"},"conditions":[` + strings.Join(conditions, ",") + `],"images":[` + strings.Join(images, ",") + `]`
+	var images []string
+	for i := range 30 {
+		images = append(images, fmt.Sprintf(`{"names":["registry.example.org/team/app-%d@sha256:%064d","registry.example.org/team/app-%[1]d:v1.2.3"],"sizeBytes":123456789}`, i, i))
 	}
+	var conditions []string
+	for _, kind := range []string{"MemoryPressure", "DiskPressure", "PIDPressure", "Ready"} {
+		conditions = append(conditions, `{"type":"`+kind+`","status":"False","reason":"KubeletSaysSo","message":"the kubelet has reported this condition",`+
+			`"lastHeartbeatTime":"2025-01-01T00:00:00Z","lastTransitionTime":"2025-01-01T00:00:00Z"}`)
+	}
+	meta := `,"labels":{"kubernetes.io/os":"linux","kubernetes.io/arch":"amd64","beta.kubernetes.io/os":"linux","beta.kubernetes.io/arch":"amd64","kubernetes.io/hostname":"h"},` +
+		`"annotations":{"node.alpha.kubernetes.io/ttl":"0","volumes.kubernetes.io/controller-managed-attach-detach":"true"}`
+	status := `"capacity":{"cpu":"16","memory":"64Gi","pods":"110"},"conditions":[` + strings.Join(conditions, ",") + `],"images":[` + strings.Join(images, ",") + `]`
 	parallel.Each(count, func(i int) {
 		r.api(b, http.MethodPost, "", fmt.Sprintf(`{"metadata":{"name":"n%d"%s},"status":{%s}}`, i, meta, status))
 	})
@@ -79,51 +74,54 @@ func timeRun(b *testing.B, cmd *exec.Cmd, want string, times int) float64 {
 
 func medianOf(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
-func againstKubectl(b *testing.B, registered bool) {
+// patchAll returns the seconds that it takes to send each Node its labels and nothing else, as concurrently as a sync does.
+func (r *nodesRig) patchAll(b *testing.B, count, round int) float64 {
+	const senders = 16
+	start := time.Now()
+	var group sync.WaitGroup
+	for first := range senders {
+		group.Go(func() {
+			for i := first; i < count; i += senders {
+				r.api(b, http.MethodPatch, fmt.Sprint("/n", i), `{"metadata": {"labels": `+roundLabels(round)+`}}`)
+			}
+		})
+	}
+	group.Wait()
+	return time.Since(start).Seconds()
+}
+
+func againstBarePatches(b *testing.B) {
 	const count = 1000
 	r := newNodesRig(b)
-	var ours, theirs, ratios []float64
-	round := 0
-	for b.Loop() {
-		round++
-		var manifests strings.Builder
-		for i := range count {
-			fmt.Fprintf(&manifests, "---\napiVersion: v1\nkind: Node\nmetadata: {name: n%d, labels: %s}\n", i, roundLabels(round))
-		}
-		file := filepath.Join(testenv.WriteFiles(b, map[string]string{"nodes.yaml": manifests.String()}), "nodes.yaml")
-		// Each program starts from the same Nodes, free of the other's labels and records.
-		r.register(b, count, registered)
-		theirs = append(theirs, timeRun(b, testenv.Command(b, r.Kubeconfig, "kubectl", "apply", "--server-side", "-f", file), "serverside-applied", count))
-		r.register(b, count, registered)
+	var ours, bare []float64
+	for round := range rounds {
+		// Each starts from the same Nodes, free of the other's labels.
+		r.register(b, count)
+		bare = append(bare, r.patchAll(b, count, round))
+		r.register(b, count)
 		ours = append(ours, timeRun(b, r.applyRound(b, count, round), "Done: 1000 nodes written", 1))
-		ratios = append(ratios, theirs[round-1]/ours[round-1])
 	}
 	versions := func() []string {
 		return regexp.MustCompile(`"uid":"[^"]+","resourceVersion":"\d+"`).FindAllString(r.api(b, http.MethodGet, "", ""), -1)
 	}
 	before := versions()
-	idle := timeRun(b, r.applyRound(b, count, round), "Plan: no changes; 1000 unchanged", 1)
+	idle := timeRun(b, r.applyRound(b, count, rounds-1), "Plan: no changes; 1000 unchanged", 1)
 	if len(before) != count || !slices.Equal(before, versions()) {
 		b.Error("a run with nothing to change wrote something")
 	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(medianOf(ours), "slipway-s")
-	b.ReportMetric(medianOf(theirs), "kubectl-s")
-	b.ReportMetric(medianOf(ratios), "times-as-fast")
-	b.ReportMetric(idle, "no-change-s")
-	b.Logf("the rounds gave %.2f, from %.2f s against %.2f s", ratios, ours, theirs)
-	// On registered Nodes the figure is only reported: it is bound by the server's work on their status.
-	if !registered && medianOf(ratios) < 2.5 {
-		b.Error("the target is 2.5 times as fast as kubectl")
+	ratio := medianOf(ours) / medianOf(bare)
+	fmt.Printf("| %s | %.0f ms | %.0f ms | %.2f | at most 1.25 |\nWith nothing to change it takes %.0f ms.\n", b.Name(), 1000*medianOf(ours), 1000*medianOf(bare), ratio, 1000*idle)
+	if ratio > 1.25 {
+		b.Error("the target is missed")
 	}
 }
 
 func peakMemory(b *testing.B) {
 	const count = 5000
 	r := newNodesRig(b)
-	r.register(b, count, true)
+	r.register(b, count)
 	var seconds, megabytes []float64
-	for b.Loop() {
+	for range rounds {
 		cmd := r.applyRound(b, count, len(seconds))
 		seconds = append(seconds, timeRun(b, cmd, "Done: 5000 nodes written", 1))
 		megabytes = append(megabytes, float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)*1024/1e6)

@@ -49,6 +49,7 @@ func (r *nodesRig) api(t testing.TB, method, path, body string) string {
 	req.Header.Set("Authorization", "Bearer "+r.Token)
 	if method == http.MethodPatch {
 		req.Header.Set("Content-Type", "application/merge-patch+json")
+		req.Header.Set("Accept", "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1")
 	}
 	response, err := r.transport.RoundTrip(req)
 	if err != nil {

@@ -3,8 +3,6 @@ package workload
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 )
 
@@ -89,11 +87,11 @@ spec:
     monitoring: {actionGroupId: !var action_group_id, workspaceId: !var workspace_id}
 `
 
-// Write writes the fleet into a folder.
-func (f Fleet) Write(dir string) error {
-	files := map[string]string{}
+// Files returns the fleet.
+func (f Fleet) Files() Files {
+	files := Files{}
 	add := func(folder, template, name, values string) {
-		files[filepath.Join(folder, name+".yaml")] = strings.NewReplacer("NAME", name, "VALUES", values).Replace(template)
+		files[folder+"/"+name+".yaml"] = strings.NewReplacer("NAME", name, "VALUES", values).Replace(template)
 	}
 	for i := range f.Apps {
 		add("charts/apps", app, fmt.Sprint("app", i), "")
@@ -110,14 +108,5 @@ func (f Fleet) Write(dir string) error {
 	for i := range f.AKS {
 		add("clusters", aks, fmt.Sprint("aks", i), "")
 	}
-	for name, text := range files {
-		path := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-			return err
-		}
-		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
-			return err
-		}
-	}
-	return nil
+	return files
 }
