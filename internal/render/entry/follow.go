@@ -114,7 +114,7 @@ func (all *Followed) start(l *layout) {
 		for _, n := range part.Documents {
 			// Whoever applies these may substitute in them.
 			if n = apply.Decrypted(n); !apply.KindOf(n).IsArgo() && !flux.IsExempt(n) {
-				n = apply.WithVariablesMarked(n)
+				n = withVariablesMarked(n)
 			}
 			documents = append(documents, n)
 			if isApplier(n) {
@@ -123,6 +123,16 @@ func (all *Followed) start(l *layout) {
 		}
 		all.context.Cluster.Add("", "", documents)
 	}
+}
+
+// withVariablesMarked leaves alone the patches of a Kustomization that substitutes, since it fills those in itself.
+func withVariablesMarked(n *tree.Node) *tree.Node {
+	marked := apply.WithVariablesMarked(n)
+	patches := n.Get("spec", "patches")
+	if patches == nil || !n.Get("spec", "postBuild").IsSet() {
+		return marked
+	}
+	return marked.Copy().Set("spec", marked.Get("spec").Copy().Set("patches", patches))
 }
 
 func (all *Followed) run(ctx context.Context) {

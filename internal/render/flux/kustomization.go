@@ -109,12 +109,21 @@ func (f *follower) settings(from *artifact, dir string) (settings *tree.Node, ok
 			f.Text(component)
 			return tree.NewUnknown("", component.Pos)
 		}
+		if isRemote(component.Str()) {
+			f.Log.Error(code.FluxInvalid, component.Pos, "Flux takes only a relative path for a component").Hint("list it in the folder's kustomization.yaml, which may name an address")
+			return tree.NewUnknown("", component.Pos)
+		}
 		if f.Spec.Get("ignoreMissingComponents").True() && !from.Has(path.Join(dir, component.Str())) {
 			return nil
 		}
 		return component
 	}))
 	return settings, ok
+}
+
+func isRemote(component string) bool {
+	prefixes := []string{"/", "git::", "gh:", "ssh://", "https://", "http://", "file:///", "git@", "github.com:", "github.com/"}
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(strings.ToLower(component), prefix) })
 }
 
 // addLegacyPatches passes on the patches that only beta versions have, as text.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/slipway/slipway/internal/compile"
 	"github.com/slipway/slipway/internal/render/entry"
+	"github.com/slipway/slipway/internal/report/code"
 	"github.com/slipway/slipway/internal/testing/difftest"
 	"github.com/slipway/slipway/internal/testing/fleettest"
 )
@@ -35,10 +36,10 @@ func Cases(t testing.TB, path string) []difftest.Case {
 	return cases
 }
 
-// Compile compiles files as the repository at difftest.RepoURL.
+// Compile compiles files as the repository at difftest.RepoURL. The cases need not make their namespaces.
 func Compile(t testing.TB, files fleettest.Files) *compile.Fleet {
 	t.Helper()
-	return files.Compile(t, compile.Options{RepoURLs: []string{difftest.RepoURL}})
+	return files.Compile(t, compile.Options{RepoURLs: []string{difftest.RepoURL}, Ignore: []code.Code{code.MissingObject}})
 }
 
 // Expect holds each case of an archive to its file want. With update, it rewrites those files.
