@@ -1,11 +1,8 @@
 package azure
 
 import (
-	"cmp"
 	"slices"
 	"strings"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/slipway/slipway/internal/chart/values"
 	"github.com/slipway/slipway/internal/kube"
@@ -16,12 +13,9 @@ import (
 )
 
 // This file follows each workload identity to its ServiceAccount (workload-identity-overview.md).
+// Package fit follows an account on to its pods.
 
-const (
-	clientIDAnnotation = "azure.workload.identity/client-id"
-	// useLabel asks the webhook to give a pod its token.
-	useLabel = "azure.workload.identity/use"
-)
+const clientIDAnnotation = "azure.workload.identity/client-id"
 
 // Workloads is what is installed in a cluster.
 type Workloads struct {
@@ -91,7 +85,6 @@ func (c *Cluster) CheckAccounts(in Workloads, log *report.Log) {
 		case w.ServiceAccount == "" || x.misplaced[w.Name]:
 		case i >= 0:
 			x.checkCarries(sound[i], w)
-			x.checkPods(sound[i])
 		default:
 			x.checkExists(w)
 		}
@@ -160,38 +153,6 @@ func (x chain) checkCarries(a account, w WorkloadIdentity) {
 		x.log.Warn(code.AKSAccount, w.at, "ServiceAccount %s has a client ID, but its release is not given that of identity %s", a.id(), w.Name).
 			Hint("%s", hint)
 	}
-}
-
-// checkPods warns if pods run as an account that has a client ID, and none asks for its token.
-// One that asks is enough: a chart often runs its hooks as the same account.
-func (x chain) checkPods(a account) {
-	if a.clientID() == nil {
-		return
-	}
-	var first *kube.Object
-	for _, r := range x.Releases {
-		for _, o := range r.Objects {
-			template, node := o.Pod()
-			if template == nil || o.Namespace != a.Namespace || cmp.Or(template.Spec.ServiceAccountName, "default") != a.Name {
-				continue
-			}
-			if o.Incomplete || mayBe(get(node, "metadata", "labels", useLabel), "true") || projectsToken(template) {
-				return
-			}
-			first = cmp.Or(first, o)
-		}
-	}
-	if first == nil {
-		return
-	}
-	_, node := first.Pod()
-	x.log.Warn(code.AKSAccount, node.At("spec", "serviceAccountName"), "%s %s runs as ServiceAccount %s, and gets no token for its identity without the label %s", first.Kind, first.Name, a.id(), useLabel).
-		Note(a.clientID().Pos, "the account gets its client ID here").Hint(`add %s: "true" to the pods' labels`, useLabel)
-}
-
-// projectsToken reports whether a pod mounts a token itself, or has a driver that may ask for one.
-func projectsToken(template *corev1.PodTemplateSpec) bool {
-	return slices.ContainsFunc(template.Spec.Volumes, func(v corev1.Volume) bool { return v.Projected != nil || v.CSI != nil })
 }
 
 func isIdentityOutput(n *tree.Node) bool {

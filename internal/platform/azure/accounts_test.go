@@ -27,9 +27,6 @@ func TestCheckAccounts(t *testing.T) {
 	account := func(name, clientID string) string {
 		return "{apiVersion: v1, kind: ServiceAccount, metadata: {name: " + name + ", annotations: {azure.workload.identity/client-id: " + clientID + " }}}"
 	}
-	pod := func(labels string) string {
-		return "{apiVersion: v1, kind: Pod, metadata: {name: p, labels: {" + labels + "}}, spec: {serviceAccountName: web, containers: [{name: c, image: a:1}]}}"
-	}
 	const output = "!output workloadIdentities.web.clientId"
 	const hint = "; set its annotation azure.workload.identity/client-id to " + output + ", through the release's values"
 	for name, c := range map[string]struct {
@@ -37,7 +34,7 @@ func TestCheckAccounts(t *testing.T) {
 		with    azure.Workloads
 		want    string
 	}{
-		"a whole chain":   {objects: []string{account("web", output), pod(`azure.workload.identity/use: "true"`), pod("")}},
+		"a whole chain":   {objects: []string{account("web", output)}},
 		"provided":        {with: azure.Workloads{Provided: []string{"ServiceAccount/shop/web"}}},
 		"perhaps unseen":  {with: azure.Workloads{Incomplete: true}},
 		"an external one": {objects: []string{account("web", "!external")}},
@@ -52,9 +49,6 @@ func TestCheckAccounts(t *testing.T) {
 			want: "case:1:50: warning[aks/service-account]: ServiceAccount shop/web does not carry the client ID of identity web" + hint},
 		"a retyped client ID": {objects: []string{account("web", "abc")},
 			want: "object:1:111: warning[aks/service-account]: the client ID of ServiceAccount shop/web is written out, and Azure chooses that of identity web" + hint},
-		"no label": {objects: []string{account("web", output), pod("")},
-			want: "object:1:89: warning[aks/service-account]: Pod p runs as ServiceAccount shop/web, and gets no token for its identity without the label azure.workload.identity/use; " +
-				`add azure.workload.identity/use: "true" to the pods' labels`},
 	} {
 		log := report.New()
 		var installed azure.Installed

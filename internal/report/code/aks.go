@@ -169,7 +169,7 @@ func aksRules() []Rule {
 			"Without an action group they show only in the portal.",
 			"Set monitoring.actionGroupId, or give monitoring.actionGroup a receiver.", false},
 		{AKSAccount, "A workload identity and its ServiceAccount do not match",
-			"Entra gives a pod a token only if the identity trusts the pod's ServiceAccount by namespace and name, and the pod asks with that identity's client ID. A pod gets its token only with the label azure.workload.identity/use. Nothing fails before the pod signs in.",
+			"Entra gives a pod a token only if the identity trusts the pod's ServiceAccount by namespace and name, and the pod asks with that identity's client ID. Nothing fails before the pod signs in.",
 			"Correct serviceAccount, and set the account's annotation azure.workload.identity/client-id to !output workloadIdentities.NAME.clientId.", false},
 		{AKSMaintenance, "Azure refuses the maintenance configuration",
 			"There are three, each with a fixed name. A window has one kind of schedule, and real dates and times.",
