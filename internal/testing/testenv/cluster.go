@@ -5,7 +5,9 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/base64"
+	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"os"
@@ -172,4 +174,22 @@ func freePort(t testing.TB) string {
 	port := listener.Addr().(*net.TCPAddr).Port
 	must(t, listener.Close())
 	return strconv.Itoa(port)
+}
+
+// Send makes one request as the administrator, and returns the status and the body of the answer. It is far quicker than kubectl.
+func (c *Cluster) Send(t testing.TB, method, path, body string) (int, string) {
+	t.Helper()
+	request, err := http.NewRequestWithContext(t.Context(), method, c.Server+path, strings.NewReader(body))
+	must(t, err)
+	request.Header.Set("Authorization", "Bearer "+c.Token)
+	request.Header.Set("Content-Type", "application/json")
+	if method == http.MethodPatch {
+		request.Header.Set("Content-Type", "application/merge-patch+json")
+	}
+	patient := http.Client{Transport: c.client.Transport}
+	response, err := patient.Do(request)
+	must(t, err)
+	answer, err := io.ReadAll(response.Body)
+	must(t, errors.Join(err, response.Body.Close()))
+	return response.StatusCode, string(answer)
 }
