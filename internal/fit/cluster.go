@@ -136,6 +136,7 @@ func (x *index) checkRunning(log *report.Log) {
 	for _, w := range x.workloads() {
 		if !w.Incomplete && !w.namespaceUnknown() {
 			x.checkNodeSysctls(w)
+			x.checkDaemonSetSurge(w)
 			x.checkPodClasses(w)
 			x.checkPodAffinity(w)
 			x.checkPodTargets(w)

@@ -69,6 +69,10 @@ func (x *index) demandsOf(w workload) demands {
 	if d.bound {
 		always = append(always, equals(nodeName, template.Spec.NodeName, spec.At("nodeName")))
 	}
+	// The scheduler passes over this, and the kubelet of any other system refuses the pod.
+	if os := spec.Get("os", "name"); os.Str() == string(corev1.Windows) {
+		always = append(always, equals(corev1.LabelOSStable, os.Text, os.Pos))
+	}
 	if class, found := x.runtimeClassOf(w); found {
 		always = append(always, readNodeSelector(class.Defaulted.Get("scheduling", "nodeSelector"))...)
 		d.addRuntimeTolerations(class)

@@ -44,10 +44,10 @@ func (x *index) checkIdentities() {
 			x.log.Warn(code.Identity, label.Pos, "%s asks for a workload identity, and %s does not say which", w, account).
 				Note(account.namePos(), "the account is here").Hint("annotate it with %s", azureClientID)
 		case label == nil && isFilled(clientID) && isAzures && !w.getsTokenOtherwise():
-			x.log.Warn(code.Identity, w.template.At("metadata", "labels"), "the pods of %s lack the label %s, so they get no token for the identity of %s", w, azureUse, account).
+			x.log.Warn(code.Identity, w.template.At("metadata", "labels"), "%s lacks the pod label %s, so it gets no token for the identity of %s", w, azureUse, account).
 				Note(clientID.Pos, "the identity is named here").Hint("add the label %s: \"true\" to the pod template", azureUse)
 		case isFilled(annotations.Get(awsRole)) && !awsIsOn && clientID == nil && !w.getsTokenOtherwise():
-			x.log.Warn(code.Identity, annotations.At(awsRole), "%s names an IAM role, and %s is not on EKS, so nothing gives the pods of %s a token for it", account, report.ThisCluster, w).
+			x.log.Warn(code.Identity, annotations.At(awsRole), "%s names an IAM role, and %s is not on EKS, so nothing gives %s a token for it", account, report.ThisCluster, w).
 				Hint("set it only on EKS; if the pod identity webhook comes from elsewhere, list MutatingWebhookConfiguration/NAME under provides.objects")
 		}
 	}

@@ -16,6 +16,34 @@ import (
 func (x *index) checkLinks() {
 	for _, m := range x.each("NetworkPolicy") {
 		x.checkSelectsPods(m, m.spec().Get("podSelector"), "it has no effect")
+		x.checkPolicyPorts(m)
+	}
+	for _, m := range slices.Concat(x.each("Endpoints"), x.each("EndpointSlice")) {
+		x.checkEndpoints(m)
+	}
+	for _, m := range x.each("FlowSchema") {
+		builtIn := strings.Fields("exempt catch-all system node-high leader-election workload-high workload-low global-default")
+		if name := m.spec().Get("priorityLevelConfiguration", "name"); !slices.Contains(builtIn, name.Str()) {
+			x.warnIfAbsent(m, "PriorityLevelConfiguration", "", name)
+		}
+	}
+	for _, m := range x.each("PersistentVolume") {
+		for _, key := range []string{"nodeStageSecretRef", "nodePublishSecretRef", "controllerPublishSecretRef"} {
+			if ref := m.spec().Get("csi", key); ref.Get("namespace").Str() != "" {
+				x.warnIfAbsent(m, "Secret", ref.Get("namespace").Str(), ref.Get("name"))
+			}
+		}
+	}
+	for _, m := range x.each("IngressClass") {
+		if ref := m.spec().Get("parameters"); !ref.HasUnknown() {
+			x.warnIfNoneNamed(m, ref.Get("kind").Str(), ref.Get("name"))
+		}
+	}
+	for _, m := range x.eachOf("karpenter.sh", "NodePool") {
+		// Auto Mode and AKS bring classes of their own.
+		if ref := m.spec().Get("template", "spec", "nodeClassRef"); ref.Get("kind").Str() == "EC2NodeClass" && len(x.byKind["EC2NodeClass"]) > 0 {
+			x.warnIfNoneNamed(m, "EC2NodeClass", ref.Get("name"))
+		}
 	}
 	for _, m := range x.each("StatefulSet") {
 		x.checkGoverningService(m)
@@ -56,6 +84,14 @@ func (x *index) checkLinks() {
 	}
 }
 
+// warnIfNoneNamed is warnIfAbsent for a custom kind, whose objects may have been given any namespace.
+func (x *index) warnIfNoneNamed(from member, kind string, name *tree.Node) {
+	isNamed := func(m member) bool { return m.Name == name.Str() }
+	if kind != "" && !x.mayLack && !slices.ContainsFunc(x.byKind[kind], isNamed) {
+		x.warnIfAbsent(from, kind, "", name)
+	}
+}
+
 func (x *index) checkPolicyBinding(binding member) {
 	name := binding.spec().Get("policyName")
 	x.warnIfAbsent(binding, "ValidatingAdmissionPolicy", "", name)
@@ -67,58 +103,6 @@ func (x *index) checkPolicyBinding(binding member) {
 	if kind := policy.spec().Get("paramKind", "kind").Str(); kind != "" && ref.Get("namespace").Str() != "" && ref.Get("parameterNotFoundAction").Str() == "Deny" {
 		x.warnIfAbsent(binding, kind, ref.Get("namespace").Str(), ref.Get("name"))
 	}
-}
-
-// checkGoverningService checks the Service that gives the pods of a StatefulSet their DNS names.
-func (x *index) checkGoverningService(set member) {
-	name := set.spec().Get("serviceName")
-	_, template := set.Pod()
-	w := workload{set, template}
-	if name.Str() == "" || template == nil || w.podLabelsUnknown() {
-		return
-	}
-	selects := func(service member) bool {
-		selector := service.spec().Get("selector")
-		return selector.HasUnknown() || len(selector.Entries()) > 0 && (hasLabels(w, selector) || slices.ContainsFunc(selector.Keys(), addedByController))
-	}
-	key := objectKey{"Service", set.Namespace, name.Text}
-	service, found := x.find(key.kind, key.namespace, key.name)
-	const effect = "so its pods get no DNS names of their own"
-	// One pod has no peers to find, and many charts run it so.
-	hasPeers := x.pods.Replicas(set.Object).Most > 1
-	switch {
-	case found && x.together(set, service) && len(service.spec().Get("selector").Entries()) > 0 && !selects(service):
-		x.log.Warn(code.Unsuited, name.Pos, "%s names %s, which does not select its pods, %s", set, service, effect).
-			Note(service.spec().At("selector"), "its selector is here").Hint("make the selector match the pods' labels")
-	case found && x.together(set, service) && hasPeers && !isHeadless(service) && w.usesPodNames(name.Text):
-		x.log.Warn(code.Unsuited, name.Pos, "%s names %s, which is not headless, %s", set, service, effect).
-			Note(service.spec().At("clusterIP"), "the Service is here").Hint("name a Service with clusterIP: None")
-	case len(x.byName[key]) > 0 || x.listed(key) || x.mayLack && !x.alone || set.release.Incomplete:
-	default:
-		i := -1
-		if x.maySearch() {
-			i = slices.IndexFunc(x.each("Service"), func(m member) bool {
-				return m.Namespace == set.Namespace && isHeadless(m) && selects(m) && x.together(set, m)
-			})
-		}
-		if i >= 0 {
-			meant := x.each("Service")[i]
-			x.log.Warn(code.MissingObject, name.Pos, "%s names the Service %s, which is not among the objects, %s", set, name.Text, effect).
-				Note(meant.namePos(), "this headless Service selects them").Hint("did you mean %s?", meant.Name)
-		} else if hasPeers {
-			x.warnIfAbsent(set, key.kind, key.namespace, name)
-		}
-	}
-}
-
-func isHeadless(service member) bool {
-	clusterIP := service.spec().Get("clusterIP")
-	return clusterIP.Str() == corev1.ClusterIPNone || clusterIP.Is(tree.Unknown)
-}
-
-// usesPodNames reports whether a StatefulSet's pods are told a name under its Service, such as db-0.db.
-func (w workload) usesPodNames(service string) bool {
-	return w.template.Any(func(n *tree.Node) bool { return strings.Contains(n.Text, "."+service) })
 }
 
 // checkTLSSecret warns of a Secret that is to hold a certificate, and lacks its keys.

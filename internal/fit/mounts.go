@@ -33,6 +33,7 @@ func (x *index) checkPodTargets(w workload) {
 	volumes := map[string]*tree.Node{}
 	for _, volume := range w.podSpec().Get("volumes").Elements() {
 		volumes[volume.Get("name").Str()] = volume
+		x.warnIfAbsent(w.member, "Secret", w.Namespace, cmp.Or(volume.Get("csi", "nodePublishSecretRef", "name"), volume.Get("azureFile", "secretName")))
 		if csi := volume.Get("csi"); csi.Get("driver").Str() == "secrets-store.csi.k8s.io" {
 			x.warnIfAbsent(w.member, "SecretProviderClass", w.Namespace, csi.Get("volumeAttributes", "secretProviderClass"))
 		}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -64,15 +65,46 @@ func karpenterMachines(p *pool.Pool, limits *tree.Node) []pool.Machine {
 		return machines
 	}
 	// No node is larger than the limits of the whole pool.
-	bounded := pool.Pool{Traits: pool.Traits{Allocatable: pool.ReadEntries(limits)}}
-	largest := bounded.Sizes()[0]
-	maps.DeleteFunc(largest.Allocatable, func(name corev1.ResourceName, amount int64) bool {
-		return amount == 0 || name != corev1.ResourceCPU && name != corev1.ResourceMemory
-	})
+	limited := pool.Pool{Traits: pool.Traits{Allocatable: pool.ReadEntries(limits)}}
+	largest := pool.Machine{Allocatable: pool.Amounts{}, Pos: p.Pos}
+	bound := func(name corev1.ResourceName, most int64) {
+		if known, has := largest.Allocatable[name]; most > 0 && (!has || most < known) {
+			largest.Allocatable[name] = most
+		}
+	}
+	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
+		bound(name, limited.Sizes()[0].Allocatable[name])
+	}
+	for _, r := range p.Requirements {
+		switch _, key, _ := strings.Cut(r.Key, "/"); {
+		case key == "instance-cpu":
+			bound(corev1.ResourceCPU, product(largestOf(r), 1000))
+		case key == "instance-memory":
+			bound(corev1.ResourceMemory, product(largestOf(r), 1<<20))
+		case key == "instance-category" && r.Operator == corev1.NodeSelectorOpIn && !slices.Contains(r.Values, "g") && !slices.Contains(r.Values, "gr") && !slices.Contains(r.Values, "p"):
+			maps.Copy(largest.Allocatable, pool.NoGPUs())
+		}
+	}
 	if len(largest.Allocatable) == 0 {
 		return nil
 	}
 	return []pool.Machine{largest}
+}
+
+// largestOf returns the largest number that a requirement allows, or 0 if it sets no bound.
+func largestOf(r corev1.NodeSelectorRequirement) int64 {
+	var most int64
+	for _, value := range r.Values {
+		n, _ := strconv.ParseInt(value, 10, 32)
+		most = max(most, n)
+	}
+	switch r.Operator {
+	case corev1.NodeSelectorOpIn:
+		return most
+	case corev1.NodeSelectorOpLt:
+		return max(most-1, 0)
+	}
+	return 0
 }
 
 // karpenterLabels returns the keys that the nodes of a NodePool may have, given the group of its NodeClass.

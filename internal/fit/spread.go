@@ -246,6 +246,10 @@ func (p *placement) checkExclusion(group []rival, taken map[int]rival) {
 	switch {
 	case room == 0 && holder == nil:
 		return // Its pools have no nodes at all.
+	case room == 0:
+		p.reportRoom(last.tenant, "", code.Spread, last.rule.at, "%s needs the %s, which %s takes on every node that it may run on", last, last.rule.name, holder).
+			Note(holder.rule.at, "%s takes it here", holder).Hint("give one another port, or keep them on different nodes")
+		return
 	case replicas > room && len(group) == 1:
 		finding = p.reportRoom(last.tenant, "", code.Spread, last.replicas.Pos, "%s has %s, and its %s leaves room for one on each of %s",
 			last, display.Count(int(replicas), "replica"), last.rule.name, countOf(room, last.rule.key))
@@ -296,6 +300,18 @@ func (p *placement) roomIn(group []rival, taken map[int]rival) (room int64, hold
 		}
 	}
 	return p.countDomains(free, nil, first.rule.key).most, holder
+}
+
+// checkDaemonSetSurge warns of a DaemonSet whose new pod must start beside the old one, which holds its host port.
+func (x *index) checkDaemonSetSurge(w workload) {
+	surge := w.spec().Get("updateStrategy", "rollingUpdate", "maxSurge")
+	if w.Kind != "DaemonSet" || !surge.IsScalar() || strings.TrimSuffix(surge.Text, "%") == "0" || w.spec().Get("updateStrategy", "type").Str() != "RollingUpdate" {
+		return
+	}
+	if ports := w.hostPorts(); len(ports) > 0 {
+		x.log.Warn(code.Rollout, surge.Pos, "a rollout of %s would hang: it starts a new pod beside the old one, which holds the %s", w, ports[0].name).
+			Note(ports[0].at, "the port is here").Hint("set maxSurge to 0, and maxUnavailable to 1")
+	}
 }
 
 // checkDaemonSetsAnywhere is checkDaemonSets for nodes that are not known. Two DaemonSets that select the same nodes meet on them.

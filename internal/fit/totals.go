@@ -123,8 +123,12 @@ func (p *placement) reportTotal(e *estate, tenants []*tenant, name corev1.Resour
 	for _, f := range e.pools {
 		names = append(names, f.Name)
 	}
-	finding := p.reportRoom(blamed, name, code.Capacity, blamed.replicas.Pos, "the workloads that can run only on %s need %s, and at most there is room for %s",
-		display.Some(names, 4), amountOf(name, needs), FormatAmount(name, has)).
+	noun := e.pools[0].Noun
+	if len(names) > 1 {
+		noun += "s"
+	}
+	finding := p.reportRoom(blamed, name, code.Capacity, blamed.replicas.Pos, "the workloads that can run only on %s %s need %s, and at most there is room for %s",
+		noun, display.Some(names, 4), amountOf(name, needs), FormatAmount(name, has)).
 		Note(e.pools[0].Count.Pos, "%s %s has at most %s", e.pools[0].Noun, e.pools[0].Name, display.Count(int(e.pools[0].Count.Most), "node")).
 		Hint("lower the replicas or the requests, or let the pools have more nodes; slipway fit shows how full each is")
 	for i, t := range tenants {

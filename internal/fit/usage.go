@@ -126,6 +126,9 @@ func usageOf(p *pool.Pool, daemons, requested pool.Amounts) Usage {
 			usage.Sizes = append(usage.Sizes, m.Size)
 		}
 	}
+	if len(usage.Sizes)+len(p.Allocatable) == 0 {
+		return usage // A NodePool's bounds are no size.
+	}
 	for _, name := range namesIn(machines[0].Allocatable) {
 		if has := leastOf(machines, name); has > 0 && name != pool.AzureDisks {
 			usage.Resources = append(usage.Resources, Use{Name: name, Allocatable: has, Daemons: daemons[name], Requested: requested[name]})

@@ -20,6 +20,8 @@ type callback struct {
 	ref *tree.Node
 	// isOptional says that a failed call is ignored, and skipsTLS that the certificate is not checked.
 	isOptional, skipsTLS bool
+	// hasCA says that a caBundle is written.
+	hasCA bool
 }
 
 func (x *index) checkWebhooks() {
@@ -27,6 +29,7 @@ func (x *index) checkWebhooks() {
 		var last *tree.Node
 		for _, webhook := range m.Defaulted.Get("webhooks").Elements() {
 			c := callback{of: m, ref: webhook.Get("clientConfig", "service"), isOptional: webhook.Get("failurePolicy").Str() != "Fail"}
+			c.hasCA = isFilled(webhook.Get("clientConfig", "caBundle"))
 			// The webhooks of one configuration mostly share a Service, and one finding is enough.
 			if last == nil || c.ref == nil || !bytes.Equal(last.Without("path").JSON(), c.ref.Without("path").JSON()) {
 				x.checkCallback(c)
@@ -36,12 +39,12 @@ func (x *index) checkWebhooks() {
 		}
 	}
 	for _, m := range x.each("APIService") {
-		x.checkCallback(callback{of: m, ref: m.spec().Get("service"), skipsTLS: m.spec().Get("insecureSkipTLSVerify").IsSet()})
+		x.checkCallback(callback{of: m, ref: m.spec().Get("service"), hasCA: isFilled(m.spec().Get("caBundle")), skipsTLS: m.spec().Get("insecureSkipTLSVerify").True()})
 	}
 	for _, m := range x.each("CustomResourceDefinition") {
 		// With one version, nothing is converted.
-		if ref := m.spec().Get("conversion", "webhook", "clientConfig", "service"); ref != nil {
-			x.checkCallback(callback{of: m, ref: ref, isOptional: len(m.spec().Get("versions").Elements()) < 2})
+		if config := m.spec().Get("conversion", "webhook", "clientConfig"); config != nil {
+			x.checkCallback(callback{of: m, ref: config.Get("service"), hasCA: isFilled(config.Get("caBundle")), isOptional: len(m.spec().Get("versions").Elements()) < 2})
 		}
 	}
 }
@@ -110,35 +113,65 @@ func (x *index) checkCallbackExists(c callback) {
 	}
 }
 
-// checkCertificate checks that the Certificate which the pods behind a Service mount is for the name that the API server asks for.
+const injectCA = certManager + "/inject-ca-from"
+
+// checkCertificate checks that the Certificate of the pods behind a Service is trusted, and is for the name that the API server asks for.
 func (x *index) checkCertificate(c callback, service member, inDoubt bool) {
-	injected := c.of.annotations().Get(certManager + "/inject-ca-from")
-	namespace, name, _ := strings.Cut(injected.Str(), "/")
-	source, hasSource := x.findOf(certManager, objectKey{"Certificate", namespace, name})
-	if key := (objectKey{"Certificate", namespace, name}); name != "" && x.lacks(key, c.of) {
-		x.reportMissing(c.of, key, injected.Pos)
-	}
-	host := service.Name + "." + service.Namespace + ".svc"
-	var wrong []member
-	for _, certificate := range x.servingCertificates(service) {
-		covers := func(n *tree.Node) bool { return n.Str() == host || n.Str() == "*."+service.Namespace+".svc" }
-		if certificate.spec().HasUnknown() || slices.ContainsFunc(certificate.spec().Get("dnsNames").Elements(), covers) {
-			return
-		}
-		wrong = append(wrong, certificate)
-	}
-	// Unless cert-manager injects the CA, the pods may mount a certificate for some other use.
-	if len(wrong) == 0 || !injected.IsSet() {
+	serving := x.servingCertificates(service)
+	injected := c.of.annotations().Get(injectCA)
+	if !injected.Is(tree.String) {
+		x.checkTrusted(c, serving)
 		return
 	}
-	names := wrong[0].spec().Get("dnsNames")
+	namespace, name, _ := strings.Cut(injected.Text, "/")
+	key := objectKey{"Certificate", namespace, name}
+	source, hasSource := x.findOf(certManager, key)
+	isLeaf := hasSource && !source.spec().Get("isCA").True() && source.spec().Get("dnsNames") != nil
+	switch {
+	case x.lacks(key, c.of):
+		x.reportMissing(c.of, key, injected.Pos)
+	case x.alone && len(x.byName[key]) == 0 && len(serving) > 0 && (serving[0].Name != name || x.placed(serving[0])) && len(x.byKind["Certificate"]) == 1:
+		x.log.Warn(code.MissingObject, injected.Pos, "%s takes its CA from the Certificate %s, which is not among the objects", c.of, injected.Text).
+			Note(serving[0].namePos(), "its pods use this one").Hint("did you mean %s/%s?", serving[0].Namespace, serving[0].Name)
+	case isLeaf && !slices.Contains(serving, source):
+		serving = append(serving, source)
+	}
+	host := service.Name + "." + service.Namespace + ".svc"
+	mayCover := func(certificate member) bool {
+		covers := func(n *tree.Node) bool {
+			return strings.EqualFold(n.Str(), host) || n.Str() == "*."+service.Namespace+".svc"
+		}
+		return certificate.spec().HasUnknown() || slices.ContainsFunc(certificate.spec().Get("dnsNames").Elements(), covers)
+	}
+	if len(serving) == 0 || slices.ContainsFunc(serving, mayCover) {
+		return
+	}
+	wrong := serving[0]
+	if isLeaf {
+		wrong = source
+	}
 	var listed []string
-	for _, n := range names.Elements() {
+	for _, n := range wrong.spec().Get("dnsNames").Elements() {
 		listed = append(listed, n.Str())
 	}
-	isServed := hasSource && slices.Contains(wrong, source) && !source.spec().Get("isCA").True()
-	x.log.Add(errorUnless(inDoubt || !isServed), code.Webhook, wrong[0].spec().At("dnsNames"), "the API server calls %s as %s, and %s is for %s", service, host, wrong[0], cmp.Or(display.Some(listed, 4), "no DNS name")).
+	x.log.Add(errorUnless(inDoubt || !isLeaf), code.Webhook, wrong.spec().At("dnsNames"), "the API server calls %s as %s, and %s is for %s", service, host, wrong, cmp.Or(display.Some(listed, 4), "no DNS name")).
 		Note(c.ref.Pos, "%s calls it here", c.of).Hint("add %s to dnsNames", host)
+}
+
+// checkTrusted warns of a webhook whose pods have a Certificate, and which is given no CA.
+func (x *index) checkTrusted(c callback, serving []member) {
+	injects := func(key string) bool { return strings.Contains(key, "inject") }
+	if len(serving) == 0 || c.hasCA || c.of.annotations().HasUnknown() || slices.ContainsFunc(c.of.annotations().Keys(), injects) {
+		return
+	}
+	// A controller that may change webhooks writes the CA itself.
+	mayWrite := func(role member) bool {
+		return role.Defaulted.Get("rules").Any(func(n *tree.Node) bool { return n.Text == strings.ToLower(c.of.Kind)+"s" })
+	}
+	if x.maySearch() && !slices.ContainsFunc(x.each("ClusterRole"), mayWrite) {
+		x.log.Warn(code.Webhook, c.ref.Pos, "%s has no caBundle, and nothing injects one, so the API server does not trust %s", c.of, serving[0]).
+			Hint("annotate it with %s: %s/%s", injectCA, serving[0].Namespace, serving[0].Name)
+	}
 }
 
 // servingCertificates returns the Certificates whose Secrets the pods behind a Service use.

@@ -43,6 +43,7 @@ func Check(objects []*kube.Object, log *report.Log) {
 			continue
 		}
 		checkClaimUnits(o, log)
+		checkTemplateLabels(o, log)
 		if _, template := o.Pod(); template != nil {
 			pod{o, template.Get("spec"), log}.check()
 		}
@@ -52,6 +53,7 @@ func Check(objects []*kube.Object, log *report.Log) {
 func (p pod) check() {
 	p.checkDerivedNames()
 	p.checkUnits(p.spec)
+	p.checkListeners()
 	for _, key := range []string{"initContainers", "containers"} {
 		for _, container := range p.spec.Get(key).Elements() {
 			p.checkImage(container.Get("image"))
@@ -60,6 +62,7 @@ func (p pod) check() {
 			p.checkUnits(container)
 			p.checkVariables(container)
 			p.checkMounts(container)
+			p.checkSubPathVariables(container)
 		}
 	}
 }
@@ -94,6 +97,29 @@ func (p pod) checkPorts(container *tree.Node) {
 	check("liveness probe", container.Get("livenessProbe"), false, "the probe never runs")
 	check("postStart hook", container.Get("lifecycle", "postStart"), true, "the container is killed as it starts")
 	check("preStop hook", container.Get("lifecycle", "preStop"), false, "the hook never runs")
+}
+
+// checkListeners warns of two containers with one port. They share the pod's addresses, so only one can listen on it.
+func (p pod) checkListeners() {
+	containers := p.spec.Get("containers").Elements()
+	if len(containers) < 2 {
+		return
+	}
+	type holder struct{ container, port *tree.Node }
+	holders := map[string]holder{}
+	for _, container := range containers {
+		for _, port := range container.Get("ports").Elements() {
+			number := port.Get("containerPort")
+			key := port.Get("protocol").Str() + " port " + number.Canonical()
+			first, taken := holders[key]
+			if taken && first.container != container && !port.HasUnknown() {
+				p.log.Warn(code.Port, number.Pos, "%s: containers %s and %s both have the %s, and only one can listen on it", p, first.container.Get("name").Str(), container.Get("name").Str(), key).
+					Note(first.port.Pos, "the other has it here").Hint("give one another port")
+				return
+			}
+			holders[key] = holder{container, number}
+		}
+	}
 }
 
 func (p pod) checkUser(container *tree.Node) {
@@ -143,13 +169,23 @@ func (p pod) checkVariables(container *tree.Node) {
 func (p pod) checkExpansions(variables []*tree.Node, first map[string]int) {
 	for i, variable := range variables {
 		value := variable.Get("value")
-		_, rest, _ := strings.Cut(strings.ReplaceAll(value.Str(), "$$", ""), "$(")
-		for reference := range strings.SplitSeq(rest, "$(") {
-			name, _, closed := strings.Cut(reference, ")")
-			if closed && first[name] > i {
+		for _, name := range referencesIn(value.Str()) {
+			if first[name] > i {
 				p.log.Warn(code.Variable, value.Pos, "%s: %s uses $(%s), which is set after it, so the text stays as it is", p, variable.Get("name").Str(), name).
 					Note(variables[first[name]].At("name"), "%s is set here", name).Hint("move %s up", name)
 			}
 		}
 	}
+}
+
+// referencesIn returns the NAME of each $(NAME) in a text. $$ is a plain $.
+func referencesIn(text string) []string {
+	var names []string
+	_, rest, _ := strings.Cut(strings.ReplaceAll(text, "$$", ""), "$(")
+	for reference := range strings.SplitSeq(rest, "$(") {
+		if name, _, closed := strings.Cut(reference, ")"); closed {
+			names = append(names, name)
+		}
+	}
+	return names
 }

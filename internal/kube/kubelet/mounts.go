@@ -89,3 +89,20 @@ func (p pod) checkNestedFile(at *tree.Node, folders map[string]*tree.Node) {
 			Note(outer.Pos, "that volume is mounted here").Hint("put both in one projected volume, or mount each file with a subPath")
 	}
 }
+
+// checkSubPathVariables reports a subPathExpr with a variable that the container lacks.
+func (p pod) checkSubPathVariables(container *tree.Node) {
+	for _, mount := range container.Get("volumeMounts").Elements() {
+		expression := mount.Get("subPathExpr")
+		for _, name := range referencesIn(expression.Str()) {
+			mayBeIt := func(variable *tree.Node) bool {
+				return !variable.Get("name").Is(tree.String) || variable.Get("name").Text == name
+			}
+			// The kubelet adds variables for Services, and a webhook may add any.
+			if container.Get("envFrom") == nil && !container.Get("env").Is(tree.Unknown) && !slices.ContainsFunc(container.Get("env").Elements(), mayBeIt) {
+				p.log.Warn(code.Mount, expression.Pos, "%s: subPathExpr uses $(%s), which container %s does not set, so the kubelet refuses to start it", p, name, container.Get("name").Str()).
+					Hint("add %s to its env", name)
+			}
+		}
+	}
+}

@@ -4,6 +4,12 @@ import (
 	"cmp"
 	"strconv"
 
+	"k8s.io/apimachinery/pkg/api/validate/content"
+
+	"github.com/slipway/slipway/internal/kube"
+	"github.com/slipway/slipway/internal/kube/field"
+	"github.com/slipway/slipway/internal/report"
+
 	"github.com/slipway/slipway/internal/report/code"
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
@@ -54,5 +60,24 @@ func (p pod) checkFullHostname() {
 	if name += "cluster.local"; len(name) > maxHostname {
 		add(code.DerivedName, p.spec.At("setHostnameAsFQDN"), "%s: the host name %s has %d characters, and the kubelet takes %d", p, name, len(name), maxHostname).
 			Hint("shorten the names, or remove setHostnameAsFQDN")
+	}
+}
+
+// checkTemplateLabels checks the labels of a CronJob's Jobs and a StatefulSet's claims. The server looks at them only when those are made.
+func checkTemplateLabels(o *kube.Object, log *report.Log) {
+	spec := o.Defaulted.Get("spec")
+	templates := spec.Get("volumeClaimTemplates").Elements()
+	made := "claims"
+	if o.Kind == "CronJob" {
+		templates = []*tree.Node{spec.Get("jobTemplate")}
+		made = "Jobs"
+	}
+	for _, template := range templates {
+		for _, label := range template.Get("metadata", "labels").Entries() {
+			if len(content.IsLabelKey(label.Key))+len(content.IsLabelValue(label.Value.Str())) > 0 {
+				log.Error(code.DerivedName, label.Pos, "%s: the API server will refuse its %s, since %s=%s cannot be a label", field.Title(o.Defaulted), made, label.Key, label.Value.Str()).
+					Hint("a key's name and a value are at most 63 letters, digits, -, _ and ., with a letter or digit at each end")
+			}
+		}
 	}
 }

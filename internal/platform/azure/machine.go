@@ -40,6 +40,9 @@ func (c *Cluster) addMachine(out *pool.Pool, p *agentPool) {
 	if p.maxPods > 0 {
 		m.Allocatable[corev1.ResourcePods] = p.maxPods
 	}
+	if gib, _ := p.node.Get("osDiskSizeGB").Int(); gib > 0 && cmp.Or(p.node.Get("kubeletDiskType").Str(), "OS") == "OS" && !unknown(p.node.Get("kubeletDiskType")) {
+		m.Allocatable[corev1.ResourceEphemeralStorage] = gib << 30
+	}
 	if disks, known := machine.DataDisks(vmSize.Text); known {
 		m.Allocatable[pool.AzureDisks] = disks
 	}

@@ -49,17 +49,17 @@ type Machine struct {
 
 // NewMachine returns a machine of a known size, less what its platform reserves.
 func NewMachine(name string, size machine.Size, reserved Amounts, at tree.Pos) Machine {
-	left := Amounts{
-		corev1.ResourceCPU:    size.VCPUs*1000 - reserved[corev1.ResourceCPU],
-		corev1.ResourceMemory: max(0, size.MemoryMiB<<20-reserved[corev1.ResourceMemory]),
-		gpuOf(machine.NVIDIA): 0,
-		gpuOf(machine.AMD):    0,
-	}
+	left := NoGPUs()
+	left[corev1.ResourceCPU] = size.VCPUs*1000 - reserved[corev1.ResourceCPU]
+	left[corev1.ResourceMemory] = max(0, size.MemoryMiB<<20-reserved[corev1.ResourceMemory])
 	if size.GPUs > 0 {
 		left[gpuOf(size.Vendor)] = size.GPUs
 	}
 	return Machine{Size: name, Allocatable: left, Pos: at}
 }
+
+// NoGPUs returns the amounts of a machine of which only that is known.
+func NoGPUs() Amounts { return Amounts{gpuOf(machine.NVIDIA): 0, gpuOf(machine.AMD): 0} }
 
 func gpuOf(v machine.Vendor) corev1.ResourceName { return corev1.ResourceName(v + "/gpu") }
 

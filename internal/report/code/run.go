@@ -115,8 +115,8 @@ func runRules() []Rule {
 		{Variable, "An environment variable is set twice, or used before it is set",
 			"Only the last value counts, and server-side apply refuses the repeat. A $(NAME) that comes later in the list stays as it is.",
 			"Set each variable once, before those that use it.", false},
-		{DerivedName, "A name that a controller derives for a pod is too long",
-			"The API server takes the workload, and then it or the kubelet refuses each pod.",
-			"Shorten the workload's name.", false},
+		{DerivedName, "A name or label that a controller derives is refused",
+			"The API server takes the workload, and then it or the kubelet refuses each pod, Job or claim that is made from it.",
+			"Shorten the workload's name, or correct the label.", false},
 	}
 }

@@ -45,5 +45,6 @@ func builtInPool(name nodes.BuiltInPool, at tree.Pos, architectures ...string) p
 		{Key: "eks.amazonaws.com/instance-category", Operator: corev1.NodeSelectorOpIn, Values: []string{"c", "m", "r"}},
 		{Key: "eks.amazonaws.com/instance-generation", Operator: corev1.NodeSelectorOpGt, Values: []string{"4"}},
 	}
+	p.Machines = []pool.Machine{{Allocatable: pool.NoGPUs(), Pos: at}}
 	return p
 }

@@ -2,6 +2,7 @@ package eks
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -54,7 +55,13 @@ func nodeGroupLabels(target version.Target) []string {
 
 // NodePoolLabels returns the keys that the nodes of a NodePool may have. The group of its NodeClass tells Karpenter from Auto Mode.
 func NodePoolLabels(classGroup string, target version.Target) []string {
-	karpenter := []string{"karpenter.k8s.aws/*", "karpenter.sh/*", "node.kubernetes.io/*"}
+	karpenter := []string{"karpenter.sh/*", "node.kubernetes.io/*", GPULabel}
+	// Karpenter starts no node for a pod that asks for another of its keys (pkg/apis/v1/labels.go in aws/karpenter-provider-aws).
+	for _, key := range strings.Fields(`ec2nodeclass capacity-reservation-* placement-group-* instance-accelerator-* instance-gpu-* instance-cpu
+		instance-cpu-* instance-hypervisor instance-encryption-in-transit-supported instance-category instance-capability-* instance-family
+		instance-generation instance-local-nvme instance-size instance-memory instance-ebs-bandwidth instance-network-bandwidth instance-tenancy`) {
+		karpenter = append(karpenter, "karpenter.k8s.aws/"+key)
+	}
 	switch classGroup {
 	case "eks.amazonaws.com":
 		return slices.Concat(machineLabels(target), autoModeLabels())
