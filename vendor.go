@@ -57,9 +57,44 @@ func (f *Fleet) Vendor(ctx context.Context, opts VendorOptions) (VendorResult, e
 	if err != nil {
 		return VendorResult{}, err
 	}
+	// A chart may give Applications or HelmReleases, which name further charts.
+	const maxRounds = 5
+	var all VendorResult
+	for round := 1; ; round++ {
+		result, mayWantMore, err := f.vendorOnce(ctx, opts, hosts)
+		if err != nil {
+			return result, err
+		}
+		all = result.after(all)
+		gotSome := slices.ContainsFunc(result.Charts, func(c VendoredChart) bool { return c.Downloaded || c.Locked != c.Previous })
+		if !mayWantMore || !gotSome && round > 1 || round == maxRounds {
+			return all, nil
+		}
+	}
+}
+
+// after returns the result of a round with what the earlier ones did.
+func (r VendorResult) after(earlier VendorResult) VendorResult {
+	type identity struct{ repository, chart, version string }
+	first := map[identity]VendoredChart{}
+	for _, c := range earlier.Charts {
+		first[identity{c.Repository, c.Chart, c.Version}] = c
+	}
+	for i, c := range r.Charts {
+		if before, seen := first[identity{c.Repository, c.Chart, c.Version}]; seen {
+			r.Charts[i].Previous = before.Previous
+			r.Charts[i].Downloaded = c.Downloaded || before.Downloaded
+		}
+	}
+	r.Written = slices.Compact(slices.Sorted(slices.Values(slices.Concat(earlier.Written, r.Written))))
+	return r
+}
+
+// vendorOnce gets the charts that can be seen now. Where those may name others, it drops and prunes none.
+func (f *Fleet) vendorOnce(ctx context.Context, opts VendorOptions, hosts remote.Hosts) (result VendorResult, mayWantMore bool, err error) {
 	compiled, err := compile.Compile(ctx, compile.Input{Files: &f.files, FromGo: f.fromGo}, surveyOptions(opts.RepoURLs))
 	if err != nil {
-		return VendorResult{}, err
+		return VendorResult{}, false, err
 	}
 	// An earlier revision has no remotes of its own.
 	survey := func(ctx context.Context, files *load.Loader) (vendoring.Survey, error) {
@@ -77,10 +112,10 @@ func (f *Fleet) Vendor(ctx context.Context, opts VendorOptions) (VendorResult, e
 	if err == nil && log.Failed() {
 		err = ErrInput
 	}
-	result := VendorResult{Diagnostics: compiled.Present(log), Written: done.Written, Pruned: done.Pruned, Incomplete: done.Incomplete}
+	result = VendorResult{Diagnostics: compiled.Present(log), Written: done.Written, Pruned: done.Pruned, Incomplete: done.Incomplete}
 	result.Charts = vendoredCharts(done.Charts)
 	result.Dropped = vendoredCharts(done.Dropped)
-	return result, err
+	return result, compiled.MayWantMore(), err
 }
 
 func surveyOptions(repoURLs []string) compile.Options {
@@ -96,7 +131,7 @@ func surveyFiles(ctx context.Context, files *load.Loader, repoURLs []string) (ve
 }
 
 func surveyOf(compiled *compile.Fleet) vendoring.Survey {
-	return vendoring.Survey{Wanted: compiled.Wanted(), Incomplete: compiled.WantedIncomplete()}
+	return vendoring.Survey{Wanted: compiled.Wanted(), Incomplete: compiled.WantedIncomplete() || compiled.MayWantMore()}
 }
 
 func vendoredCharts(charts []vendoring.Chart) []VendoredChart {

@@ -25,6 +25,8 @@ type spare struct {
 	applied map[string]bool
 	// near has those that hold anything which is deployed, and charts those of the charts that are only tried with their defaults.
 	near, charts map[string]bool
+	// sources has the names of the files with the version of a chart that is deployed.
+	sources map[string]bool
 	// entries are by path.
 	entries map[string]*entry.Entry
 	// input has the files of the input by name.
@@ -40,6 +42,7 @@ func (s *source) findSpare(included []*entry.Followed, opts Options) *spare {
 		applied: map[string]bool{},
 		near:    map[string]bool{},
 		charts:  map[string]bool{},
+		sources: map[string]bool{},
 		entries: map[string]*entry.Entry{},
 		input:   map[string]load.Entry{},
 	}
@@ -57,6 +60,9 @@ func (s *source) findSpare(included []*entry.Followed, opts Options) *spare {
 		maps.Copy(p.used, followed.Files())
 		for _, folder := range followed.Folders(!mayHide) {
 			p.applied[folder] = true
+		}
+		for _, a := range followed.Appliers {
+			p.sources[a.Version.At().File] = true
 		}
 		for _, folder := range followed.Folders(true) {
 			p.near[folder] = true
@@ -141,6 +147,14 @@ func (p *spare) rule(f report.Reviewed, e *entry.Entry) report.Ruling {
 		return report.Ruling{Why: switchedOff, Remedy: spareRemedy}
 	}
 	return report.Ruling{Why: switchedOff}
+}
+
+// isIdle reports whether a place is in a file that is switched off or is a sample, and that no applier takes its chart from.
+func (p *spare) isIdle(at report.Pos) bool {
+	if p == nil || p.input[at.File].File == nil || p.sources[at.File] {
+		return false
+	}
+	return p.rule(report.Reviewed{Severity: diag.Warning, At: at}, nil).Remedy != ""
 }
 
 func isWithin(folders map[string]bool, path string) bool {

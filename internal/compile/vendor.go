@@ -29,7 +29,17 @@ func (f *Fleet) Wanted() []lock.Want {
 	for i := range wanted {
 		wanted[i].Pos = f.Origin(wanted[i].Pos)
 	}
-	return wanted
+	// A chart that is switched off may be long gone from its repository.
+	return slices.DeleteFunc(wanted, func(w lock.Want) bool { return f.source.spare.isIdle(w.Pos) })
+}
+
+// MayWantMore reports whether a chart that is not yet at hand may give an Application or a HelmRelease, which names another.
+func (f *Fleet) MayWantMore() bool {
+	lacking := map[string]bool{}
+	for _, part := range f.Unchecked() {
+		lacking[part.What] = part.Remedy == lock.VendorRemedy
+	}
+	return f.source.isGitOps && slices.ContainsFunc(f.Wanted(), func(w lock.Want) bool { return lacking["chart "+w.String()] })
 }
 
 // WantedIncomplete reports whether a mistake may have hidden a chart from Wanted.

@@ -13,7 +13,8 @@ import (
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
-const vendorRemedy = "run slipway vendor"
+// VendorRemedy is that of a chart which is not at hand.
+const VendorRemedy = "run slipway vendor"
 
 // Archive is a vendored chart. Version is the one that was got, and Data has the Digest. Nobody may change Data.
 type Archive struct {
@@ -76,11 +77,11 @@ func (f *Finder) Find(files load.Tree, dir string, ref Ref, at tree.Pos, log *re
 		log.Unchecked(at, what, path+" cannot be read", "repair the lock")
 		return nil
 	case lock.entries == nil:
-		log.Unchecked(at, what, "it is not vendored", vendorRemedy)
+		log.Unchecked(at, what, "it is not vendored", VendorRemedy)
 		return nil
 	case !locked:
-		log.Warn(code.NotVendored, at, "%s is not in %s, so it is not checked", what, path).Hint(vendorRemedy)
-		log.Unchecked(at, what, "it is not vendored", vendorRemedy)
+		log.Warn(code.NotVendored, at, "%s is not in %s, so it is not checked", what, path).Hint(VendorRemedy)
+		log.Unchecked(at, what, "it is not vendored", VendorRemedy)
 		return nil
 	}
 
@@ -88,7 +89,7 @@ func (f *Finder) Find(files load.Tree, dir string, ref Ref, at tree.Pos, log *re
 	found := f.archives.Get(place{files, name}, func() stored { return readArchive(files, name) })
 	switch {
 	case found.missing:
-		log.Unchecked(at, what, "it is locked, but its archive is not on this machine", vendorRemedy)
+		log.Unchecked(at, what, "it is locked, but its archive is not on this machine", VendorRemedy)
 		return nil
 	case found.err != nil:
 		log.Error(code.LockDigest, entry.Pos, "cannot read %s, the archive of %s: %v", name, what, found.err).
@@ -99,7 +100,7 @@ func (f *Finder) Find(files load.Tree, dir string, ref Ref, at tree.Pos, log *re
 	default:
 		return &Archive{Path: name, Version: entry.Version, Digest: entry.Digest, Data: found.data}
 	}
-	log.Unchecked(at, what, "its archive is damaged", vendorRemedy)
+	log.Unchecked(at, what, "its archive is damaged", VendorRemedy)
 	return nil
 }
 
@@ -115,7 +116,7 @@ func (f *Finder) Version(files load.Tree, dir string, ref Ref, at tree.Pos, log 
 func (f *Finder) Pin(files load.Tree, dir string, ref Ref, at tree.Pos, log *report.Log) string {
 	path, lock := f.want(files, dir, ref, at)
 	if _, locked := lock.entries[ref.clean()]; !locked && lock.entries != nil && ref.CanBeVendored() {
-		log.Warn(code.NotVendored, at, "chart %s is not in %s, so its version is not locked", ref, path).Hint(vendorRemedy)
+		log.Warn(code.NotVendored, at, "chart %s is not in %s, so its version is not locked", ref, path).Hint(VendorRemedy)
 	}
 	return f.Version(files, dir, ref, at, log)
 }

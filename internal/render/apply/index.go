@@ -8,6 +8,7 @@ import (
 
 	"github.com/slipway/slipway/internal/kube"
 	"github.com/slipway/slipway/internal/kube/crd/known"
+	"github.com/slipway/slipway/internal/memo"
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
@@ -20,6 +21,8 @@ type Index struct {
 	named   map[label][]Found
 	// listed has what All gives, until Add changes that shelf.
 	listed sync.Map
+	// derived has what Once has worked out.
+	derived memo.Map[any, any]
 	// asked has each shelf that was looked at.
 	asked sync.Map
 }
@@ -116,6 +119,11 @@ func (x *Index) Find(cluster string, ref Reference) *tree.Node {
 		}
 	}
 	return loose
+}
+
+// Once returns what compute gives for a key, which is a pointer. That is worked out once in a pass.
+func Once[T any](x *Index, key any, compute func() T) T {
+	return x.derived.Get(key, func() any { return compute() }).(T)
 }
 
 // CRDs returns a cluster's definitions, as far as a chart's capabilities need them.

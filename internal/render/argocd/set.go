@@ -146,6 +146,7 @@ func (s *set) checkFilled(filled, parameters *tree.Node, log *report.Log) {
 		for _, f := range holder.Entries() {
 			fields = append(fields, f.Value)
 		}
+		fields = append(fields, holder.Get("helm", "releaseName"))
 	}
 	for _, n := range fields {
 		at := n.At()

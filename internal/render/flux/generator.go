@@ -12,6 +12,7 @@ import (
 	"github.com/slipway/slipway/internal/kube/crd/known"
 	"github.com/slipway/slipway/internal/load"
 	"github.com/slipway/slipway/internal/render/apply"
+	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/report/code"
 	"github.com/slipway/slipway/internal/report/suggest"
 	"github.com/slipway/slipway/internal/syntax/tree"
@@ -32,29 +33,68 @@ type assembly struct {
 	branch string
 }
 
+// recipe is how one artifact is made.
+type recipe struct {
+	generator    apply.Found
+	spec, listed *tree.Node
+	captures     *strings.Replacer
+}
+
+// recipes returns the artifacts of a generator, by name. Many Kustomizations may use one, so that is worked out once.
+func (f *follower) recipes(generator apply.Found) map[string]*recipe {
+	return apply.Once(f.Cluster, generator.Node, func() map[string]*recipe {
+		all := map[string]*recipe{}
+		a := &assembly{follower: f, spec: known.Spec(apply.Unmarked(generator.Node))}
+		for _, captures := range a.matches() {
+			for _, listed := range a.spec.Get("artifacts").Elements() {
+				all[strings.ToLower(captures.Replace(listed.Get("name").Str()))] = &recipe{generator, a.spec, listed, captures}
+			}
+		}
+		return all
+	})
+}
+
 // generatedArtifact returns the files of an ExternalArtifact, or nil once it has logged why they are not at hand.
 func (f *follower) generatedArtifact(ref apply.Reference) *artifact {
-	var names []string
+	var made []map[string]*recipe
 	for _, generator := range f.Cluster.All(f.Home, "ArtifactGenerator") {
 		if generator.Namespace != ref.Namespace && generator.Namespace != "" && ref.Namespace != "" {
 			continue
 		}
-		a := &assembly{follower: f, generator: generator, spec: known.Spec(apply.Unmarked(generator.Node))}
-		for _, a.captures = range a.matches() {
-			for _, listed := range a.spec.Get("artifacts").Elements() {
-				name := strings.ToLower(a.captures.Replace(listed.Get("name").Str()))
-				names = append(names, name)
-				if name == ref.Name {
-					return a.assemble(listed)
-				}
-			}
+		recipes := f.recipes(generator)
+		if r := recipes[ref.Name]; r != nil {
+			return f.follow(r)
 		}
+		made = append(made, recipes)
+	}
+	var names []string
+	for _, recipes := range made {
+		names = append(names, slices.Sorted(maps.Keys(recipes))...)
 	}
 	if meant := suggest.Closest(ref.Name, names); meant != "" {
 		f.Log.Warn(code.FluxMissing, ref.At, "%s refers to ExternalArtifact %s, which no ArtifactGenerator makes", f.Applier, ref.Name).Hint("did you mean %s?", meant)
 	}
 	f.Skip(ref.At, "no ArtifactGenerator at hand makes its source, "+ref.Name, "check the files that the artifact is made from")
 	return nil
+}
+
+// follow assembles an artifact. One that gives nothing to report is shared by all that use it.
+func (f *follower) follow(r *recipe) *artifact {
+	assemble := func(by *follower) *artifact {
+		a := &assembly{follower: by, generator: r.generator, spec: r.spec, captures: r.captures}
+		return a.assemble(r.listed)
+	}
+	shared := apply.Once(f.Cluster, r, func() *artifact {
+		trial := &apply.Applier{Kind: f.Kind, Home: f.Home, Output: apply.Output{Log: report.New()}}
+		if made := assemble(&follower{f.ctx, f.Context, trial}); len(trial.Missing) == 0 && trial.Log.Empty() {
+			return made
+		}
+		return nil
+	})
+	if shared != nil {
+		return shared
+	}
+	return assemble(f)
 }
 
 var capture = regexp.MustCompile(`\{\w+\}`)

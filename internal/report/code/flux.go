@@ -45,6 +45,6 @@ func fluxRules() []Rule {
 			"Name the Secret with the release's valuesSecret. In a label, replace the + of the chart's version.", true},
 		{FluxLimit, "An entry is past one of Slipway's limits",
 			"Objects of Flux and Argo CD can give each other without end, so what one entry comes to is bounded.",
-			"Look for an object that applies a copy of itself under another name. The limits are in docs/flux.md.", true},
+			"Look for an object that applies a copy of itself under another name. The limits are in docs/entries.md.", true},
 	}
 }
