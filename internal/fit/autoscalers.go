@@ -70,7 +70,7 @@ func utilizations(scaler member) []utilization {
 
 func (x *index) checkRequested(scaler member, metric utilization, target member) {
 	pod := x.pods.Pod(target.Object)
-	if pod == nil || pod.Spec.Resources != nil && metric.container == nil || x.pods.Resizer(target.Object) != nil || x.providesKind("LimitRange") {
+	if pod == nil || pod.Spec.Resources != nil && metric.container == nil || x.pods.Resizer(target.Object) != nil || x.mayHaveOther("LimitRange") {
 		return
 	}
 	var names []string

@@ -52,7 +52,9 @@ func (p *placement) addDaemonSet(t *tenant) {
 	for _, f := range t.reach.fits {
 		shape := nodeShape{first: f.Pool, machines: t.machinesIn(f.Pool), daemons: p.daemons[f.index]}
 		if shape.roomFor(t.requests).pods == 0 {
-			full = append(full, shape)
+			if f.sure {
+				full = append(full, shape)
+			}
 			continue
 		}
 		if !f.sure || p.pods.Resizer(t.Object) != nil {

@@ -115,6 +115,7 @@ func CheckAlone(a Alone, log *report.Log) {
 	x := newIndex(unknown, log.Alike())
 	x.alone = true
 	x.loose = a.Sort == Loose
+	x.byDefaults = a.Sort == Chart && !a.Foreign
 	switch a.Sort {
 	case Chart, Defaults:
 		x.checkOwners()
@@ -131,8 +132,8 @@ func CheckAlone(a Alone, log *report.Log) {
 
 // checkRunning reports what would keep objects from running, whatever the nodes are.
 func (x *index) checkRunning(log *report.Log) {
-	kubelet.Check(x.objects, log)
-	admission.Check(admission.Input{Objects: x.objects, Pods: x.pods, Unchecked: x.mayLack && !x.alone || x.providesKind("LimitRange"), Loose: x.loose}, log)
+	kubelet.Check(x.objects, x.byDefaults, log)
+	admission.Check(admission.Input{Objects: x.objects, Pods: x.pods, Unchecked: x.mayHaveOther("LimitRange"), Loose: x.loose}, log)
 	for _, w := range x.workloads() {
 		if !w.Incomplete && !w.namespaceUnknown() {
 			x.checkNodeSysctls(w)

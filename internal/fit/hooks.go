@@ -192,6 +192,8 @@ func (x *index) checkComesFirst(w workload, key objectKey, at tree.Pos) bool {
 		subject = "the " + user.event + " hook " + subject
 	}
 	switch {
+	case target.event == "skip":
+		return false // Something other than Argo CD makes it.
 	case user.phase == never:
 		return tool == Helm && x.checkDeleteHook(w, needed, at)
 	case target.phase == never || waits && user.compare(target) < 0:

@@ -57,6 +57,8 @@ type index struct {
 	providedObjects map[string]bool
 	// alone says that there is no cluster, and loose that two files may be for two clusters.
 	alone, loose bool
+	// byDefaults says that the objects are what one of Slipway's charts gives with no values.
+	byDefaults bool
 	// mayLack says that the cluster gets objects which are not known, so that absence proves nothing.
 	mayLack bool
 	// searches counts the findings that have looked for a suggestion.
@@ -162,6 +164,14 @@ func (x *index) findOf(group string, key objectKey) (member, bool) {
 // lacks reports whether all of the cluster is known, and nothing in it is or makes an object.
 func (x *index) lacks(key objectKey, user member) bool {
 	return !x.mayLack && len(x.byName[key]) == 0 && !x.provided(key.kind, key.namespace, key.name) && !x.makers().mayMake(key, user)
+}
+
+// mayHaveOther reports whether provides, or a part that could not be followed, may hold an object of a kind.
+func (x *index) mayHaveOther(kind string) bool {
+	if x.alone {
+		return x.Releases[0].Incomplete
+	}
+	return x.mayLack || x.providesKind(kind)
 }
 
 // together reports whether two objects surely go to one cluster.

@@ -189,6 +189,11 @@ func (k *makers) creatableBy(binding member) []string {
 	for _, role := range k.byName[key] {
 		for _, rule := range role.Defaulted.Get("rules").Elements() {
 			creates := func(verb *tree.Node) bool { return verb.Str() == "create" || verb.Str() == "*" }
+			// Pods that may relabel themselves, as Vault's leader does, come to match other selectors.
+			relabels := func(n *tree.Node) bool { return n.Text == "patch" || n.Text == "update" }
+			if rule.Get("verbs").Any(relabels) && rule.Get("resources").Any(func(n *tree.Node) bool { return n.Text == "pods" }) {
+				resources = append(resources, "pods")
+			}
 			if !slices.ContainsFunc(rule.Get("verbs").Elements(), creates) {
 				continue
 			}

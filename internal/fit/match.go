@@ -73,8 +73,10 @@ func (m matcher) match(d *demands, p *pool.Pool) outcome {
 		o.reason = "has no label " + o.unmet.Key + ", which the pod has as a topologyKey"
 		return o
 	}
+	// A volume's driver labels the nodes itself, so only a label with another value rules one out.
+	byDriver := matcher{open: []string{"*"}}
 	for _, volume := range d.volumes {
-		if o := m.matchTerms(volume.with(d.terms), p); o.verdict == No {
+		if o := byDriver.matchTerms(volume.with(d.terms), p); o.verdict == No {
 			o.reason = "is out of reach of " + volume.of
 			o.unmet = &volume.terms[0][0]
 			return o

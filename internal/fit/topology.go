@@ -2,12 +2,9 @@ package fit
 
 import (
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/slipway/slipway/internal/platform/aws/eks"
-	"github.com/slipway/slipway/internal/platform/pool"
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
@@ -80,13 +77,7 @@ func (s *storage) affinitiesOf(w workload) []volumeAffinity {
 			add("the storage class "+class.name, allowedTopologies(class.object().Get("allowedTopologies")))
 		}
 	}
-	// A driver labels the nodes with keys of its own, which the files do not show.
-	return slices.DeleteFunc(found, func(v volumeAffinity) bool {
-		isDrivers := func(r requirement) bool {
-			return strings.Contains(r.Key, "/") && !pool.Under(r.Key, "kubernetes.io") && r.Key != eks.EBSZoneLabel
-		}
-		return slices.ContainsFunc(slices.Concat(v.terms...), isDrivers)
-	})
+	return found
 }
 
 func allowedTopologies(list *tree.Node) [][]requirement {

@@ -4,6 +4,7 @@ package admission
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -23,7 +24,7 @@ import (
 type Input struct {
 	Objects []*kube.Object
 	Pods    *pods.Set
-	// Unchecked says that the cluster gets further objects, among which may be a LimitRange or a mutating webhook.
+	// Unchecked says that the cluster gets further objects, among which may be a LimitRange that fills in what a pod leaves out.
 	Unchecked bool
 	// Loose says that two files may be for two clusters, so that only the objects of one file add up.
 	Loose bool
@@ -35,7 +36,28 @@ type checker struct {
 	// mutators holds an object that may change requests before they are judged, by their resource. * stands for any.
 	mutators map[string]*kube.Object
 	crds     map[groupKind]*kube.Object
+	// rules counts the rules of each name.
+	rules map[identity]int
 }
+
+// governs reports whether a LimitRange or a ResourceQuota surely meets an object of its namespace. Among loose files, one that
+// names no namespace goes only with its own folder, and one that another file has too goes only with its own file.
+func (c *checker) governs(rule, o *kube.Object) bool {
+	ruleFile := rule.Node.Pos.File
+	file := o.Node.Pos.File
+	if !c.Loose || ruleFile == file {
+		return true
+	}
+	isPlaced := rule.Node.Get("metadata", "namespace").IsSet() || filepath.Dir(ruleFile) == filepath.Dir(file)
+	return isPlaced && c.rules[identityOf(rule)] == 1
+}
+
+type identity struct {
+	groupKind
+	namespace, name string
+}
+
+func identityOf(o *kube.Object) identity { return identity{groupKindOf(o), o.Namespace, o.Name} }
 
 type groupKind struct{ group, kind string }
 
@@ -46,7 +68,7 @@ func Check(in Input, log *report.Log) {
 	if !slices.ContainsFunc(in.Objects, isRule) {
 		return
 	}
-	c := &checker{Input: in, log: log.Alike(), mutators: map[string]*kube.Object{}, crds: map[groupKind]*kube.Object{}}
+	c := &checker{Input: in, log: log.Alike(), mutators: map[string]*kube.Object{}, crds: map[groupKind]*kube.Object{}, rules: map[identity]int{}}
 	c.Objects = slices.DeleteFunc(slices.Clone(in.Objects), func(o *kube.Object) bool {
 		return o.Incomplete || o.Defaulted.Get("metadata", "namespace").Is(tree.Unknown)
 	})
@@ -66,6 +88,8 @@ func (c *checker) index(o *kube.Object) {
 	spec := o.Defaulted.Get("spec")
 	var rules []*tree.Node
 	switch group := kinds.Group(o.APIVersion); {
+	case isRule(o):
+		c.rules[identityOf(o)]++
 	case o.Kind == "CustomResourceDefinition":
 		c.crds[groupKind{spec.Get("group").Str(), spec.Get("names", "kind").Str()}] = o
 	case o.Kind == "MutatingWebhookConfiguration":

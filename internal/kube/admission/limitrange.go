@@ -25,7 +25,7 @@ type breach struct {
 	unset bool
 }
 
-// checkLimitRanges returns the workloads whose pods are refused.
+// checkLimitRanges returns the workloads whose pods are refused, or cannot be judged further.
 func (c *checker) checkLimitRanges() map[*kube.Object]bool {
 	refused := map[*kube.Object]bool{}
 	for _, o := range c.Objects {
@@ -34,6 +34,11 @@ func (c *checker) checkLimitRanges() map[*kube.Object]bool {
 			continue
 		}
 		pod := c.Pods.Pod(o)
+		// Defaults from a range that may not apply leave the pod's resources in doubt.
+		if slices.ContainsFunc(ranges, func(rule *kube.Object) bool { return !c.governs(rule, o) }) {
+			refused[o] = pod != nil && pod.Range != nil
+			continue
+		}
 		refused[o] = pod != nil && c.defaultsClash(o, pod)
 		for _, limitRange := range ranges {
 			if limitRange.Incomplete || limitRange.Defaulted.Get("spec").HasUnknown() {
@@ -85,10 +90,10 @@ func (c *checker) defaultsClash(o *kube.Object, pod *pods.Pod) bool {
 func (c *checker) isOutside(o *kube.Object, pod *pods.Pod, item rangeItem) bool {
 	judge := func(subject string, resources corev1.ResourceRequirements, holder *tree.Node) bool {
 		b, found := item.findBreach(resources)
-		if !found {
+		if !found || b.unset && c.Unchecked {
 			return false
 		}
-		r := refusal{of: o, resource: "pods", code: code.LimitRange, doubtful: b.unset && c.Unchecked}
+		r := refusal{of: o, resource: "pods", code: code.LimitRange}
 		r.at = pods.ResourcePos(holder, b.resource, b.written, "requests", "limits")
 		c.report(r, "%s refuses %s: %s %s", title(item.of), podsOf(o), subject, b.text).
 			Note(item.node.At(b.bound, string(b.resource)), "the bound is set here").Hint("keep the %s within the range, or widen it", b.written)

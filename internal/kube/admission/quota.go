@@ -51,18 +51,17 @@ func (c *checker) checkQuotas(refused map[*kube.Object]bool) {
 			byNamespace[o.Namespace] = append(byNamespace[o.Namespace], q)
 		}
 	}
-	type identity struct {
-		groupKind
-		namespace, name string
-	}
 	seen := map[identity]bool{}
 	for _, o := range c.Objects {
-		id := identity{groupKindOf(o), o.Namespace, o.Name}
+		id := identityOf(o)
 		if len(byNamespace[o.Namespace]) == 0 || o.Name != "" && seen[id] {
 			continue
 		}
 		seen[id] = true
 		for _, q := range byNamespace[o.Namespace] {
+			if !c.governs(q.Object, o) {
+				continue
+			}
 			if pod := c.Pods.Pod(o); pod != nil && !refused[o] && q.covers(pod) {
 				refused[o] = !c.addPods(q, o, pod)
 			}
@@ -110,7 +109,7 @@ func (c *checker) addPods(q *quota, o *kube.Object, pod *pods.Pod) bool {
 
 // lacksResources reports a container that does not set the CPU or memory which the quota counts.
 func (c *checker) lacksResources(q *quota, o *kube.Object, pod *pods.Pod) bool {
-	if pod.Spec.Resources != nil {
+	if pod.Spec.Resources != nil || c.Unchecked {
 		return false
 	}
 	for _, container := range pod.Containers() {
@@ -126,7 +125,7 @@ func (c *checker) lacksResources(q *quota, o *kube.Object, pod *pods.Pod) bool {
 			}
 		}
 		if len(lacking) > 0 {
-			r := refusal{of: o, resource: "pods", code: code.Quota, at: container.Node.At("resources"), doubtful: c.Unchecked}
+			r := refusal{of: o, resource: "pods", code: code.Quota, at: container.Node.At("resources")}
 			c.report(r, "%s refuses %s: container %s does not set %s", title(q.Object), podsOf(o), container.Name, display.And(lacking)).
 				Note(q.Defaulted.At("spec", "hard"), "the quota counts them here").Hint("set them under resources, or give the namespace a LimitRange with defaults")
 			return true

@@ -28,7 +28,12 @@ func (p pod) checkImage(image *tree.Node) {
 			Hint("fill it in before the deploy; if a script does that, silence %s", code.Image)
 		return
 	}
-	p.fail(code.Image, image.Pos, "%s: the kubelet cannot parse the image %q: %s", p, image.Text, explainImage(image.Text, err)).
+	add := p.fail
+	// A part that is blank by default is one that an install must set.
+	if p.byDefaults && (strings.Trim(image.Text, ":/@") != image.Text || strings.Contains(image.Text, "/:")) {
+		add = p.log.Warn
+	}
+	add(code.Image, image.Pos, "%s: the kubelet cannot parse the image %q: %s", p, image.Text, explainImage(image.Text, err)).
 		Hint("write it like registry.example.com/team/app:1.2")
 }
 

@@ -19,24 +19,25 @@ import (
 // pod is the pods of one workload.
 type pod struct {
 	*kube.Object
-	spec *tree.Node
-	log  *report.Log
+	spec       *tree.Node
+	byDefaults bool
+	log        *report.Log
 }
 
 func (p pod) String() string { return field.Title(p.Defaulted) }
 
-// fail logs what keeps the pods from running. That is a warning for a workload that makes none.
+// fail logs what keeps the pods from running. That is a warning for a workload that makes none, and for a value that an install may set.
 func (p pod) fail(c code.Code, at tree.Pos, format string, args ...any) *report.Finding {
 	spec := p.Defaulted.Get("spec")
 	severity := diag.Error
-	if replicas, known := spec.Get("replicas").Int(); known && replicas == 0 || spec.Get("suspend").True() || p.IsTest() {
+	if replicas, known := spec.Get("replicas").Int(); known && replicas == 0 || spec.Get("suspend").True() || p.IsTest() || p.byDefaults && at.Via != nil {
 		severity = diag.Warning
 	}
 	return p.log.Add(severity, c, at, format, args...)
 }
 
-// Check applies the rules, each of which needs only one object.
-func Check(objects []*kube.Object, log *report.Log) {
+// Check applies the rules, each of which needs only one object. byDefaults says that they come from a chart's default values.
+func Check(objects []*kube.Object, byDefaults bool, log *report.Log) {
 	log = log.Alike()
 	for _, o := range objects {
 		if o.Incomplete || o.Typed == nil {
@@ -45,7 +46,7 @@ func Check(objects []*kube.Object, log *report.Log) {
 		checkClaimUnits(o, log)
 		checkTemplateLabels(o, log)
 		if _, template := o.Pod(); template != nil {
-			pod{o, template.Get("spec"), log}.check()
+			pod{o, template.Get("spec"), byDefaults, log}.check()
 		}
 	}
 }

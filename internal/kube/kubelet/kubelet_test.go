@@ -15,7 +15,7 @@ func TestCases(t *testing.T) {
 	kubetest.RunCases(t, "testdata/cases.txtar", *update, func(t *testing.T, c kubetest.Case) string {
 		log := report.New()
 		objects := kubetest.Valid(t, c.Documents...)
-		kubelet.Check(objects, log)
+		kubelet.Check(objects, false, log)
 		return kubetest.Findings(log)
 	})
 }

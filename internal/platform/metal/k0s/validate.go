@@ -264,6 +264,9 @@ func checkBalancing(spec setting, layout Layout) {
 	if spec.version >= 30 && shared.get("enabled").True() {
 		shared.get("type").oneOf("Keepalived")
 		checkKeepalived(shared.get("keepalived"))
+		if servers := shared.get("keepalived", "virtualServers"); spec.version <= 31 && external.Str() != "" && len(servers.Elements()) > 0 {
+			servers.refuse("they cannot be used together with spec.api.externalAddress").Note(external.Pos, "externalAddress is set here")
+		}
 	}
 }
 
