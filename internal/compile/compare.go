@@ -9,6 +9,7 @@ import (
 	"github.com/slipway/slipway/internal/cluster/release"
 	"github.com/slipway/slipway/internal/kube"
 	"github.com/slipway/slipway/internal/kube/version"
+	"github.com/slipway/slipway/internal/load"
 	"github.com/slipway/slipway/internal/load/document"
 	"github.com/slipway/slipway/internal/render/helm"
 	"github.com/slipway/slipway/internal/render/manifest"
@@ -22,6 +23,8 @@ type Root struct {
 	Dir string
 	Pos report.Pos
 	manifest.Set
+	// Inputs returns the files that it uses, by their paths from Dir. It is nil for a root that cannot be read.
+	Inputs func() map[string]*load.File
 }
 
 // Roots returns the roots that were built.
@@ -32,7 +35,11 @@ func (f *Fleet) Roots() []Root {
 	}
 	var roots []Root
 	for i, k := range o.alone {
-		roots = append(roots, Root{Dir: k.Dir, Pos: k.Pos, Set: f.roots[i].Set})
+		root := Root{Dir: k.Dir, Pos: k.Pos, Set: f.roots[i].Set}
+		if !k.Failed() {
+			root.Inputs = k.Inputs
+		}
+		roots = append(roots, root)
 	}
 	return roots
 }

@@ -117,7 +117,7 @@ func (p *spare) entryOf(cluster string) *entry.Entry {
 var needsContext = []code.Code{code.FluxPath, code.ArgoPath, code.KustomizePath, code.KustomizeInvalid, code.KubeRequired, code.Required}
 
 // needsValues has the codes of what a chart's defaults may cause, where the tool always gives it values.
-var needsValues = []code.Code{code.HelmRender, code.KubeRequired, code.KubeName, code.IRSA}
+var needsValues = []code.Code{code.HelmRender, code.KubeRequired, code.KubeName, code.IRSA, code.Image}
 
 // rule judges a finding of an entry, or of no cluster where e is nil.
 func (p *spare) rule(f report.Reviewed, e *entry.Entry) report.Ruling {

@@ -3,14 +3,17 @@ package diff
 import (
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/slipway/slipway/diag"
+	"github.com/slipway/slipway/internal/compile"
 	"github.com/slipway/slipway/internal/diff/compare"
 	"github.com/slipway/slipway/internal/diff/verdict"
 	"github.com/slipway/slipway/internal/load"
 	"github.com/slipway/slipway/internal/render/apply"
+	"github.com/slipway/slipway/internal/render/helm"
 	"github.com/slipway/slipway/internal/report/code"
 	"github.com/slipway/slipway/internal/syntax/tree"
 	"github.com/slipway/slipway/plan"
@@ -100,15 +103,19 @@ func (c *comparison) isUnrenderedIn(t *target, applier *item) bool {
 	return a != nil && a.Chart == nil && a.Incomplete
 }
 
-// listUnseen lists the files that change for an applier whose objects are not all at hand, such as the values of a chart that is not vendored.
+// listUnseen lists the files that change for an owner whose objects are not all at hand, such as the values of a chart that is not vendored.
 func (c *comparison) listUnseen() {
 	for _, o := range c.after.owners {
-		if o.by == nil || o.other == nil || !o.incomplete && !o.other.incomplete || o.by.Log.Failed() || o.other.by.Log.Failed() {
+		if o.inputs == nil || o.other == nil || o.other.inputs == nil || !o.incomplete || !o.other.incomplete {
 			continue
 		}
-		before := c.before.entry.Inputs(o.other.by)
-		after := c.after.entry.Inputs(o.by)
-		change := plan.Change{Action: plan.Update, Kind: verdict.KindRelease, Name: apply.Shown(o.by.Name), Namespace: o.by.Namespace}
+		before := o.other.inputs()
+		after := o.inputs()
+		change := plan.Change{Action: plan.Update, Kind: verdict.KindRelease, Name: filepath.Base(c.after.path())}
+		if o.by != nil {
+			change.Name = apply.Shown(o.by.Name)
+			change.Namespace = o.by.Namespace
+		}
 		for _, name := range slices.Sorted(maps.Keys(after)) {
 			if old := before[name]; old != nil && old.Text != after[name].Text {
 				change.Fields = append(change.Fields, c.unseenFields(name, old, after[name], o)...)
@@ -125,6 +132,9 @@ func (c *comparison) unseenFields(name string, before, after *load.File, o *owne
 	isKustomization := strings.HasPrefix(strings.ToLower(path.Base(name)), "kustomization")
 	if !isKustomization && (givesPartOf(after, o) || givesPartOf(before, o.other)) {
 		return nil
+	}
+	if !isKustomization && !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name)) {
+		return []plan.Field{{Path: name, Sensitive: true}}
 	}
 	content := func(f *load.File) *tree.Node {
 		documents := tree.NewList(tree.Pos{})
@@ -171,4 +181,15 @@ func unseenPart(kustomization *tree.Node, isShown bool) *tree.Node {
 		}
 		return child
 	})
+}
+
+// inputsOfUmbrella is owner.inputs for a chart that nothing releases. It is nil unless the chart lacks some of its dependencies.
+func inputsOfUmbrella(f *compile.Fleet, chart *helm.Chart) func() map[string]*load.File {
+	if !chart.LacksDependencies {
+		return nil
+	}
+	files := f.Loader().Home()
+	return func() map[string]*load.File {
+		return files.Inputs(chart.Path, nil, []string{files.RealPath(chart.Path)})
+	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/slipway/slipway/internal/cluster/release"
 	"github.com/slipway/slipway/internal/kube/version"
+	"github.com/slipway/slipway/internal/load"
 	"github.com/slipway/slipway/internal/render/apply"
 	"github.com/slipway/slipway/internal/render/entry"
 	"github.com/slipway/slipway/internal/syntax/tree"
@@ -31,6 +32,9 @@ func (t *target) addApplied(c *entry.Cluster) {
 		o := &owner{by: g.By, pos: c.Pos, objects: g.Objects, incomplete: g.Incomplete}
 		if g.By != nil {
 			o.pos = g.By.Pos()
+		}
+		if g.By == nil || !g.By.Log.Failed() {
+			o.inputs = func() map[string]*load.File { return c.Inputs(g.By) }
 		}
 		if o.isBy(apply.HelmRelease) {
 			o.installAsFluxDoes()

@@ -7,6 +7,7 @@ import (
 
 	"github.com/slipway/slipway/internal/cluster/release"
 	"github.com/slipway/slipway/internal/kube"
+	"github.com/slipway/slipway/internal/load"
 	"github.com/slipway/slipway/internal/render/apply"
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/syntax/tree"
@@ -24,6 +25,10 @@ type owner struct {
 	unnamed []*kube.Object
 	// isPlain marks the plain manifests.
 	isPlain bool
+	// inputs returns the files that it reads. It is nil where its objects, its own values or its errors tell all that changes.
+	inputs func() map[string]*load.File
+	// isSpare marks the plain manifests of a repository that Flux or Argo CD deploys, and that neither applies.
+	isSpare bool
 	// isDelivered marks a Cluster's release that Flux or Argo CD installs. They uninstall it once it leaves the list.
 	isDelivered bool
 	// These say where a release does more than helm upgrade: it takes over objects that exist, creates those of crds/, or updates them too.

@@ -99,7 +99,7 @@ func doubtAbout(s *step, onUpgrade report.Upgrade) string {
 	switch {
 	case s.old.Incomplete:
 		return "the base's object was never applied, for its own error"
-	case s.old.mayBeElsewhere:
+	case s.old.mayBeElsewhere || s.old.owner.isSpare:
 		return "the plain manifest was never applied there"
 	case s.old.is("Job") && spec(s.old.Object).Get("ttlSecondsAfterFinished").IsSet():
 		return "the old Job is gone by then, through its ttlSecondsAfterFinished"

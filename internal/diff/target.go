@@ -79,7 +79,7 @@ func targetsOf(f *compile.Fleet) []*target {
 		targets = append(targets, entryAsTarget(c, assumed))
 	}
 	for _, root := range f.Roots() {
-		owners := []*owner{{pos: root.Pos, objects: root.Objects, incomplete: root.Incomplete}}
+		owners := []*owner{{pos: root.Pos, objects: root.Objects, incomplete: root.Incomplete, inputs: root.Inputs}}
 		targets = append(targets, &target{kind: rootTarget, name: root.Dir, pos: root.Pos, kubernetes: assumed, owners: owners})
 	}
 	tried := map[*helm.Chart]int{}
@@ -90,10 +90,11 @@ func targetsOf(f *compile.Fleet) []*target {
 			t.name = r.Helm.Path
 			t.valuesFile = tried[r.Helm]
 			tried[r.Helm]++
+			t.owners[0].inputs = inputsOfUmbrella(f, r.Helm)
 		}
 		targets = append(targets, t)
 	}
-	plain := &owner{objects: f.Plain, isPlain: true}
+	plain := &owner{objects: f.Plain, isPlain: true, isSpare: len(f.Entries()) > 0}
 	if f.Selected() != "" && len(f.Clusters) == 1 {
 		targets[0].owners = append(targets[0].owners, plain)
 		return targets

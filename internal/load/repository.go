@@ -3,6 +3,7 @@ package load
 import (
 	"context"
 	"path/filepath"
+	"slices"
 
 	"github.com/slipway/slipway/internal/load/gitfs"
 )
@@ -39,3 +40,23 @@ func (l *Loader) Remotes(ctx context.Context) []string {
 
 // Has reports whether a position's file is one that was read, and not another tool's output.
 func (l *Loader) Has(name string) bool { return l.named(name) != nil }
+
+// Inputs returns files, and the metadata and defaults of charts, by their slash-separated paths from a folder. Both lists have real paths.
+func (t Tree) Inputs(dir string, files, charts []string) map[string]*File {
+	paths := slices.Clone(files)
+	for _, chart := range charts {
+		paths = append(paths, filepath.Join(chart, "Chart.yaml"), filepath.Join(chart, "values.yaml"))
+	}
+	inputs := map[string]*File{}
+	start := t.RealPath(dir)
+	for _, path := range paths {
+		way, err := filepath.Rel(start, path)
+		if err != nil {
+			continue
+		}
+		if file, err := t.File(filepath.Join(dir, way)); err == nil {
+			inputs[filepath.ToSlash(way)] = file
+		}
+	}
+	return inputs
+}

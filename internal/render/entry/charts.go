@@ -14,6 +14,7 @@ import (
 	"github.com/slipway/slipway/internal/render/apply"
 	"github.com/slipway/slipway/internal/render/helm"
 	"github.com/slipway/slipway/internal/report"
+	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
 // charts returns the native charts whose templates may give appliers, as an app of apps does.
@@ -32,6 +33,9 @@ func (f *Follower) charts(ctx context.Context, in Input) []*candidate {
 		var ask sync.Once
 		var candidates []*candidate
 		for _, name := range variantsOf(files, found.Path) {
+			if name == "" && needsValues(chart) {
+				continue
+			}
 			candidates = append(candidates, &candidate{dir: found.Path, valuesFile: name, from: chart.Pos(), parts: func(taken map[string]bool) []*Part {
 				ask.Do(func() { isTaken = taken[files.RealPath(found.Path)] })
 				if isTaken {
@@ -42,6 +46,13 @@ func (f *Follower) charts(ctx context.Context, in Input) []*candidate {
 		}
 		return candidates
 	})...)
+}
+
+// needsValues reports whether a chart leaves its defaults blank, for whoever installs it to fill in.
+func needsValues(chart *helm.Chart) bool {
+	defaults := chart.EditableDefaults().Entries()
+	isBlank := func(f tree.Field) bool { return f.Value.Is(tree.Null) || f.Value.Is(tree.String) && f.Value.Text == "" }
+	return slices.ContainsFunc(defaults, isBlank) || len(defaults) == 0 && chart.Mentions(".Values.")
 }
 
 var variantName = regexp.MustCompile(`^values[-._].+\.ya?ml$`)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -42,26 +41,16 @@ type Cluster struct {
 	Log *report.Log
 
 	repository *apply.Repository
+	// ownFiles are the real paths of those that give the objects which are applied by hand.
+	ownFiles []string
 }
 
-// Inputs returns the files that an applier reads, by their paths in the repository. Of a chart's folder it has the metadata and the defaults.
+// Inputs returns the files that an applier reads, by their paths in the repository. For nil, those are the entry's own.
 func (c *Cluster) Inputs(a *apply.Applier) map[string]*load.File {
-	paths := slices.Clone(a.Files)
-	for _, chart := range a.Charts {
-		paths = append(paths, filepath.Join(chart, "Chart.yaml"), filepath.Join(chart, "values.yaml"))
+	if a == nil {
+		return c.repository.Tree.Inputs(c.repository.Top, c.ownFiles, nil)
 	}
-	files := map[string]*load.File{}
-	top := c.repository.Tree.RealPath(c.repository.Top)
-	for _, real := range paths {
-		within, err := filepath.Rel(top, real)
-		if err != nil {
-			continue
-		}
-		if file, err := c.repository.Tree.File(c.repository.Name(within)); err == nil {
-			files[filepath.ToSlash(within)] = file
-		}
-	}
-	return files
+	return c.repository.Tree.Inputs(c.repository.Top, a.Files, a.Charts)
 }
 
 // Group is the objects of one applier. By is nil for the entry's own, which someone applies by hand.
@@ -105,6 +94,9 @@ func (all *Followed) Check(ctx context.Context, name string) []*Cluster {
 	own := &Group{}
 	for _, part := range all.own() {
 		home.Log.Absorb(part.Log)
+		if !part.Log.Failed() {
+			home.ownFiles = slices.AppendSeq(home.ownFiles, maps.Keys(part.files))
+		}
 		home.Silences = append(home.Silences, part.Silences...)
 		documents := Settled(part.Documents, home.Log)
 		for i, n := range documents {

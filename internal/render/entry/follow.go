@@ -95,9 +95,9 @@ func (f *Follower) follow(ctx context.Context, parts []*Part, dir string, kubern
 		all.start(layout)
 		all.run(ctx)
 		if c.Cluster.Settled() || pass == maxPasses || ctx.Err() != nil {
-			// What another Application names is still the start, if it comes to that Application.
+			// What another Application names is still the start, if it applies itself or is an app of apps.
 			isArgo := !slices.ContainsFunc(all.Appliers, func(a *apply.Applier) bool { return !a.Kind.IsArgo() })
-			if isArgo && len(all.own()) < len(parts) {
+			if isArgo && (len(all.own()) < len(parts) || slices.ContainsFunc(all.Appliers, isOfApplication)) {
 				all.context.Fragment = false
 			}
 			all.isBootstrapped = layout.isBootstrapped()
@@ -106,6 +106,10 @@ func (f *Follower) follow(ctx context.Context, parts []*Part, dir string, kubern
 			return all
 		}
 	}
+}
+
+func isOfApplication(a *apply.Applier) bool {
+	return a.Parent != nil && a.Parent.Kind == apply.Application
 }
 
 func (all *Followed) start(l *layout) {

@@ -3,6 +3,7 @@ package kustomize
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -194,4 +195,9 @@ func (s *Set) GeneratedFrom(ctx context.Context, at tree.Pos) string {
 		return ""
 	}
 	return c.name
+}
+
+// Inputs returns the files that it uses, by their paths from its folder. Of a chart's folder it has the metadata and the defaults.
+func (k *Kustomization) Inputs() map[string]*load.File {
+	return k.tree.Inputs(k.Dir, slices.Collect(maps.Keys(Files(k))), slices.Collect(maps.Keys(Charts(k))))
 }
