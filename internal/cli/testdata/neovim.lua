@@ -32,7 +32,7 @@ vim.api.nvim_set_current_line('    - {chart: web, values: {note: é😀, re ')
 vim.fn.cursor(vim.fn.line('.'), vim.fn.col('$') - 1)
 local client = vim.lsp.get_clients({ bufnr = 0 })[1]
 local params = vim.lsp.util.make_position_params(0, client.offset_encoding)
-local offers = client:request_sync('textDocument/completion', params, 120000, 0).result
+local offers = client:request_sync('textDocument/completion', params, 120000, vim.api.nvim_get_current_buf()).result
 vim.lsp.util.apply_text_edits({ offers[1].textEdit }, vim.api.nvim_get_current_buf(), client.offset_encoding)
 say(vim.trim(vim.api.nvim_get_current_line()) .. ' -- ' .. offers[1].documentation)
 vim.api.nvim_set_current_line(fixed)
