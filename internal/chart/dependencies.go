@@ -26,8 +26,10 @@ type subchart struct {
 // Subcharts returns the charts of the fleet that are built inside this one, each once.
 func (c *Chart) Subcharts() []*Chart {
 	var charts []*Chart
+	seen := map[*Chart]bool{nil: true}
 	for _, sub := range c.subcharts {
-		if sub.chart != nil && !slices.Contains(charts, sub.chart) {
+		if !seen[sub.chart] {
+			seen[sub.chart] = true
 			charts = append(charts, sub.chart)
 		}
 	}
@@ -148,9 +150,12 @@ func (d Dependency) conditionPaths() [][]string {
 
 // enabled returns a boolean or an unknown, as Helm decides it. The first condition that
 // holds a boolean wins. Without one, the subchart is off if a tag is false and none is true.
-func (d Dependency) enabled(parentValues, tags *tree.Node) *tree.Node {
+func (d Dependency) enabled(parentValues, ownValues, tags *tree.Node) *tree.Node {
 	for _, path := range d.conditionPaths() {
 		value := parentValues.Get(path...)
+		if path[0] == d.key() && parentValues.Is(tree.Map) {
+			value = ownValues.Get(path[1:]...)
+		}
 		if value.Is(tree.Bool) || value.Is(tree.Unknown) {
 			return value
 		}

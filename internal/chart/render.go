@@ -96,9 +96,12 @@ func (r *renderer) render(ctx context.Context, c *Chart, s scope) evaluation {
 	if c.incomplete {
 		r.out.Incomplete = true
 	}
+	if len(c.subcharts) > 0 {
+		merged = merged.Copy()
+	}
 	for _, sub := range c.subcharts {
 		if sub.chart != nil {
-			merged = r.renderSubchart(ctx, c, sub, s, merged)
+			r.renderSubchart(ctx, c, sub, s, merged)
 		}
 	}
 
@@ -111,34 +114,31 @@ func (r *renderer) render(ctx context.Context, c *Chart, s scope) evaluation {
 	return evaluation{env: env, documents: documents}
 }
 
-// renderSubchart returns the parent's values with the subchart's in them, as Helm shows them to the parent.
-func (r *renderer) renderSubchart(ctx context.Context, parent *Chart, sub subchart, s scope, parentValues *tree.Node) *tree.Node {
+// renderSubchart also puts the values of a subchart that is on into the parent's, as Helm shows them to the parent.
+func (r *renderer) renderSubchart(ctx context.Context, parent *Chart, sub subchart, s scope, parentValues *tree.Node) {
 	key := sub.key()
 	inner := scope{
 		name:      key,
 		overrides: parent.handDown(key, s.overrides, parentValues),
 		tags:      values.Overlay(parentValues.Get("tags"), s.tags),
 	}
-	combined := parentValues
-	if parentValues.Is(tree.Map) {
-		subValues, _ := sub.chart.Values.Apply(inner.overrides)
-		combined = parentValues.Copy().Set(key, subValues)
+	subValues, _ := sub.chart.Values.Apply(inner.overrides)
+	enabled := sub.enabled(parentValues, subValues, inner.tags)
+	if !enabled.True() && !enabled.Is(tree.Unknown) {
+		return
 	}
-
-	enabled := sub.enabled(combined, inner.tags)
+	if parentValues.Is(tree.Map) {
+		parentValues.Set(key, subValues)
+	}
 	if enabled.Is(tree.Unknown) {
 		r.out.Incomplete = true
-		return combined
-	}
-	if !enabled.True() {
-		return parentValues
+		return
 	}
 	first := len(r.missing)
 	r.render(ctx, sub.chart, inner)
 	for i := first; i < len(r.missing); i++ {
 		r.missing[i].Path = values.Join("", key) + "." + r.missing[i].Path
 	}
-	return combined
 }
 
 // handDown returns the overrides of a subchart: what the parent and the release set under its key, and the globals.

@@ -147,18 +147,10 @@ func (c *comparison) checkPlacement() {
 
 // stranded returns the workloads that no pool of the later revision takes, though they ask for what they did.
 func (c *comparison) stranded() map[*item]bool {
-	pools := c.placer().Pools()
-	var later []*item
-	for _, old := range c.running() {
-		later = append(later, c.newByKey()[old.key])
-	}
-	placed := map[objectKey]bool{}
-	for _, i := range slices.Concat(c.thatFit(later, pools), c.thatFit(c.running(), pools)) {
-		placed[i.key] = true
-	}
 	stranded := map[*item]bool{}
 	for _, old := range c.running() {
-		stranded[old] = !placed[old.key] && !old.is("DaemonSet") && len(pools) > 0
+		placed := c.placer().Places(c.newByKey()[old.key].Object) || c.placer().Places(old.Object)
+		stranded[old] = !placed && !old.is("DaemonSet") && c.placer().HasPools()
 	}
 	return stranded
 }

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -110,5 +111,10 @@ func readAtMost(v volume, name string, limit int) ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	return io.ReadAll(io.LimitReader(file, int64(limit)+1))
+	var data bytes.Buffer
+	if info, err := file.Stat(); err == nil {
+		data.Grow(int(min(info.Size(), int64(limit))) + bytes.MinRead)
+	}
+	_, err = data.ReadFrom(io.LimitReader(file, int64(limit)+1))
+	return data.Bytes(), err
 }

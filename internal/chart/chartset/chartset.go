@@ -20,8 +20,9 @@ type Set struct {
 	// Charts are in order of name.
 	Charts []*chart.Chart
 
-	names  []string
-	byName map[string]*entry
+	names     []string
+	spellings *suggest.Words
+	byName    map[string]*entry
 	// incomplete says that a Chart may be in a document that could not be read.
 	incomplete bool
 }
@@ -40,6 +41,7 @@ func Compile(ctx context.Context, sources []*catalog.Chart, incomplete bool, log
 		s.byName[source.Name] = &entry{source: sourceOf(source)}
 	}
 	s.names = slices.Sorted(maps.Keys(s.byName))
+	s.spellings = suggest.Among(func() []string { return s.names })
 
 	// A chart without dependencies needs no other, so those compile side by side.
 	parallel.Each(len(s.names), func(i int) {
@@ -98,7 +100,7 @@ func (s *Set) find(name shape.At[string], log *report.Log) *entry {
 	if found == nil && !s.incomplete {
 		log.Error(code.UnknownName, name.Pos, "there is no Chart %s", name.Value).
 			Hint("add its folder to the paths given; a third-party chart needs repository and version").
-			Hint("%s", suggest.Hint(name.Value, s.names))
+			Hint("%s", s.spellings.Hint(name.Value))
 	}
 	return found
 }

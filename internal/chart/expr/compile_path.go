@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -58,7 +59,7 @@ func (c *Compiler) isPath(first string, at tree.Pos) bool {
 	if values.Reserved(first) || first == values.Global || c.Values.Root().Has(first) || c.variable(first) != nil {
 		return true
 	}
-	if meant := suggest.Closest(first, append(c.Values.Root().Keys(), "release", "chart")); meant != "" && len(first) > 3 {
+	if meant := cmp.Or(c.Values.Root().Closest(first), suggest.Closest(first, []string{"release", "chart"})); meant != "" && len(first) > 3 {
 		c.Log.Warn(code.Undeclared, at, "the chart declares no value %s, so default takes it as text", first).
 			Hint("did you mean %s? If the text is meant, put it in quotes", meant)
 	}

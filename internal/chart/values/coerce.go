@@ -155,9 +155,17 @@ func (c *coercer) entries(n *tree.Node, p place) *tree.Node {
 		return c.value(value, p.key(key))
 	})
 	// Make the key that a typo stands for unknown, so that it is not also reported as missing.
+	if len(meant) == 0 {
+		return out
+	}
+	has := map[string]bool{"": true}
+	for _, f := range out.Fields {
+		has[f.Key] = true
+	}
 	for _, key := range meant {
-		if key != "" && out.Get(key) == nil {
-			out.Set(key, tree.NewUnknown("", n.Pos))
+		if !has[key] {
+			has[key] = true
+			out.Fields = append(out.Fields, tree.Field{Key: key, Pos: n.Pos, Value: tree.NewUnknown("", n.Pos)})
 		}
 	}
 	return out
@@ -210,9 +218,9 @@ func (c *coercer) warnOfNearMiss(n *tree.Node, f tree.Field, p place) {
 
 // undeclared reports a key that a closed map does not have, and returns the key that was likely meant, or "".
 func (c *coercer) undeclared(f tree.Field, s *Slot, p place) string {
-	keys := s.Keys()
-	meant := suggest.Closest(f.Key, keys)
-	if s.table.root.holdsSecret() || NamesCredential(f.Key) {
+	keys := s.spellings.All()
+	meant := s.Closest(f.Key)
+	if s.table.hasSecret || NamesCredential(f.Key) {
 		f.Value.Mask(c.log) // It may be a secret in the wrong place.
 	}
 	finding := c.log.Error(code.Undeclared, f.Pos, "the chart declares no value %s", Join(p.path, f.Key))

@@ -3,6 +3,7 @@ package values
 import (
 	"slices"
 
+	"github.com/slipway/slipway/internal/report/suggest"
 	"github.com/slipway/slipway/internal/syntax/shape"
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
@@ -67,6 +68,9 @@ type Slot struct {
 	// sealed is set by Seal.
 	sealed bool
 
+	// spellings are its Keys, as they are when first asked for.
+	spellings *suggest.Words
+
 	// Solve sets these. See Types, MayBeUnset and Broken.
 	final  Types
 	unset  bool
@@ -104,6 +108,9 @@ func (s *Slot) Keys() []string {
 	slices.Sort(keys)
 	return slices.Compact(keys)
 }
+
+// Closest returns the declared key that a word is a slip for, or "". The map must be done with declaring its keys.
+func (s *Slot) Closest(word string) string { return s.spellings.Closest(word) }
 
 // Has reports whether the map declares the key.
 func (s *Slot) Has(key string) bool { return s.fields[key] != nil && s.fields[key].origin != implied }

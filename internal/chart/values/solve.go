@@ -24,6 +24,7 @@ func (t *Table) Solve(incomplete bool, log *report.Log) {
 			s.solve(log)
 		}
 	}
+	t.hasSecret = t.root.holdsSecret()
 	// The items of a default list have no slots of their own, so check all defaults as if a release had set them.
 	t.defaults = (&coercer{log: log, declaring: true}).value(t.root.defaultValue(), t.top())
 	for _, s := range t.all {
@@ -98,7 +99,7 @@ func (s *Slot) checkDeclared(log *report.Log) {
 	if s.parent.broken {
 		return
 	}
-	meant := suggest.Closest(s.key, s.parent.Keys())
+	meant := s.parent.Closest(s.key)
 	if !s.parent.open() {
 		s.broken = true
 		log.Error(code.Undeclared, s.pos, "the chart declares no value %s", s.path).Hint("%s", s.undeclaredHint(meant))
@@ -124,8 +125,8 @@ func (s *Slot) undeclaredHint(meant string) string {
 		return "in a format, write $${" + s.key + "} for the text ${" + s.key + "}"
 	case s.traits&Tested != 0:
 		return declare + "; text in a condition needs quotes"
-	case len(s.parent.Keys()) > 0:
-		return declare + "; it has " + display.Some(s.parent.Keys(), 8)
+	case len(s.parent.spellings.All()) > 0:
+		return declare + "; it has " + display.Some(s.parent.spellings.All(), 8)
 	}
 	return declare
 }

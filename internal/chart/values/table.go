@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/slipway/slipway/internal/report/suggest"
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
@@ -16,6 +17,8 @@ type Table struct {
 	defaults *tree.Node
 	// incomplete says that some uses are missing, because they could not be read.
 	incomplete bool
+	// hasSecret says that some value reaches a Secret. Solve sets it.
+	hasSecret bool
 	// suggestions are the paths that Suggest added.
 	suggestions []string
 	// dependencies are by the key of their values; nil for a third-party chart.
@@ -28,6 +31,7 @@ func (t *Table) Root() *Slot { return t.root }
 func (t *Table) add(s *Slot) *Slot {
 	s.table = t
 	s.allowed = Any
+	s.spellings = suggest.Among(s.Keys)
 	t.all = append(t.all, s)
 	return s
 }

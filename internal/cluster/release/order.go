@@ -14,7 +14,7 @@ import (
 // sorter walks the dependencies depth first.
 type sorter struct {
 	log   *report.Log
-	names []string
+	names *suggest.Words
 	// byName has each release under its name, and under namespace/name.
 	byName map[string][]*Release
 	// path is the releases that are being visited, each a dependency of the one before.
@@ -26,8 +26,10 @@ type sorter struct {
 // order fills in Needs, and returns the releases with each after those that it depends on, and otherwise as they were written.
 func order(releases []*Release, log *report.Log) []*Release {
 	s := sorter{log: log, byName: map[string][]*Release{}, done: map[*Release]bool{}}
+	var names []string
+	s.names = suggest.Among(func() []string { return names })
 	for _, r := range releases {
-		s.names = append(s.names, r.Name)
+		names = append(names, r.Name)
 		s.byName[r.Name] = append(s.byName[r.Name], r)
 		s.byName[r.ID()] = append(s.byName[r.ID()], r)
 	}
@@ -66,7 +68,7 @@ func (s *sorter) find(r *Release, name shape.At[string]) []*Release {
 	someUnnamed := s.byName[""] != nil
 	if found == nil && name.Known && !someUnnamed {
 		s.log.Error(code.UnknownName, name.Pos, "there is no release %s in %s", name.Value, report.ThisCluster).
-			Hint("%s", suggest.Hint(name.Value, s.names))
+			Hint("%s", s.names.Hint(name.Value))
 	}
 	alike := inState(found, r.Spec.State())
 	if len(found) > 0 && len(alike) == 0 && r.Spec.State() == Installed {

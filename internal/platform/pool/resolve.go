@@ -171,14 +171,10 @@ func (r *Resolver) ReportMissing() {
 	if len(r.missing) == 0 {
 		return
 	}
-	const maxSuggestions = 50 // Each one reads every profile's name.
-	known := slices.Sorted(maps.Keys(r.Profiles))
-	for i, m := range r.missing {
+	known := suggest.Among(func() []string { return slices.Sorted(maps.Keys(r.Profiles)) })
+	for _, m := range r.missing {
 		f := r.Log.Error(code.MissingProfile, m.Pos, "there is no NodeProfile %s, which is named by %s", m.Profile, display.Some(m.Pools, maxNamed)).
-			Hint("declare it, or add its file to the paths given")
-		if i < maxSuggestions {
-			f.Hint("%s", suggest.Hint(m.Profile, known))
-		}
+			Hint("declare it, or add its file to the paths given").Hint("%s", known.Hint(m.Profile))
 		if len(m.Pools) > maxNamed {
 			f.Note(tree.Pos{}, "the others are %s", display.And(m.Pools[maxNamed:]))
 		}

@@ -11,24 +11,23 @@ const maxScanned = 100
 // Words is candidates for many lookups, whose cost does not grow with their number.
 // Among more than maxScanned it finds only a word that is one slip away. It is safe for concurrent use.
 type Words struct {
-	all func() []string
+	candidates      func() []string
+	listed, indexed sync.Once
+	all             []string
 	// near has the index of each candidate, by its variants.
-	near func() map[string][]int
+	near map[string][]int
 }
 
 // Among returns Words that ask for their candidates when first needed.
-func Among(candidates func() []string) *Words {
-	w := &Words{all: sync.OnceValue(candidates)}
-	w.near = sync.OnceValue(func() map[string][]int {
-		near := map[string][]int{}
-		for i, candidate := range w.all() {
-			for _, variant := range variants(candidate) {
-				near[variant] = append(near[variant], i)
-			}
+func Among(candidates func() []string) *Words { return &Words{candidates: candidates} }
+
+func (w *Words) index() {
+	w.near = map[string][]int{}
+	for i, candidate := range w.All() {
+		for _, variant := range variants(candidate) {
+			w.near[variant] = append(w.near[variant], i)
 		}
-		return near
-	})
-	return w
+	}
 }
 
 // maxVaried is the length past which a word gets no variants, since they would take its length squared.
@@ -45,7 +44,10 @@ func variants(word string) []string {
 }
 
 // All returns the candidates. The caller may not change them.
-func (w *Words) All() []string { return w.all() }
+func (w *Words) All() []string {
+	w.listed.Do(func() { w.all = w.candidates() })
+	return w.all
+}
 
 // Closest is the function Closest.
 func (w *Words) Closest(word string) string { return Closest(word, w.candidatesFor(word)) }
@@ -54,17 +56,18 @@ func (w *Words) Closest(word string) string { return Closest(word, w.candidatesF
 func (w *Words) Hint(word string) string { return Hint(word, w.candidatesFor(word)) }
 
 func (w *Words) candidatesFor(word string) []string {
-	if len(w.all()) <= maxScanned {
-		return w.all()
+	if len(w.All()) <= maxScanned {
+		return w.all
 	}
+	w.indexed.Do(w.index)
 	var indexes []int
 	for _, variant := range variants(word) {
-		indexes = append(indexes, w.near()[variant]...)
+		indexes = append(indexes, w.near[variant]...)
 	}
 	slices.Sort(indexes)
 	var found []string
 	for _, i := range slices.Compact(indexes) {
-		found = append(found, w.all()[i])
+		found = append(found, w.all[i])
 	}
 	return found
 }

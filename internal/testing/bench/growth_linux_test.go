@@ -28,6 +28,7 @@ func BenchmarkGrowth(b *testing.B) {
 		{"metal nodes in fit", 500, workload.Racks, 0, []string{"fit"}},
 		{"misspelt values", 500, workload.Typos, 1, check},
 		{"misspelt values of a native chart", 500, workload.NativeTypos, 0, check},
+		{"misspelt paths and names", 500, workload.Misreadings, 1, check},
 		{"subcharts", 90, workload.Umbrella, 0, build},
 		{"subcharts of a native chart", 50, workload.NativeUmbrella, 0, check},
 		{"releases in a chain", 200, workload.Chain, 0, build},

@@ -36,6 +36,8 @@ func declared(kind, name string) string {
 	return "apiVersion: slipway/v1\nkind: " + kind + "\nmetadata: {name: " + name + "}\nspec:\n"
 }
 
+func ownChart(name string) string { return declared("Chart", name) + "  version: 1.0.0\n" }
+
 func onEKS(releases string) string {
 	return declared("Cluster", "c") + "  eks: {nodeGroups: [{name: general}]}\n  releases:\n" + releases
 }
@@ -66,7 +68,7 @@ func Racks(n int) Files {
 	}
 	return Files{
 		"cluster.yaml":   declared("Cluster", "c") + "  releases: [{chart: app}]\n  metal:\n    nodes:\n      - {name: boss, role: controller, address: boss}\n" + nodes.String(),
-		"app/chart.yaml": declared("Chart", "app") + "  version: 1.0.0\n",
+		"app/chart.yaml": ownChart("app"),
 		"app/all.yaml":   repeated(n/5, deployment("nodeSelector: {rack: r#}")),
 	}
 }
@@ -75,8 +77,17 @@ func Racks(n int) Files {
 func Typos(n int) Files {
 	return Files{
 		"cluster.yaml":   onEKS("    - chart: app\n      values:\n" + repeated(n, "        settnigNumber#: 2\n")),
-		"app/chart.yaml": declared("Chart", "app") + "  values:\n" + repeated(n, "    settingNumber#: 1\n"),
+		"app/chart.yaml": ownChart("app") + "  values:\n" + repeated(n, "    settingNumber#: 1\n"),
 	}
+}
+
+// Misreadings is a chart that misspells each of its values, and releases that misspell their charts and each other.
+func Misreadings(n int) Files {
+	return with(Files{
+		"cluster.yaml":   onEKS(repeated(n, "    - {name: release#, chart: chrat#, dependsOn: [relaese#]}\n")),
+		"app/chart.yaml": ownChart("app") + "  values:\n" + repeated(n, "    settingNumber#: 1\n"),
+		"app/all.yaml":   "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n" + repeated(n, "  k#: !value settnigNumber#\n"),
+	}, n, Files{"chart#/chart.yaml": ownChart("chart#")})
 }
 
 // NativeTypos is Typos for a native chart.
@@ -93,9 +104,9 @@ func NativeTypos(n int) Files {
 func Umbrella(n int) Files {
 	return with(Files{
 		"cluster.yaml":   onEKS("    - chart: all\n      values:\n        global: {zone: a}\n" + repeated(n, "        sub#: {size: 2}\n")),
-		"all/chart.yaml": declared("Chart", "all") + "  dependencies:\n" + repeated(n, "    - {name: sub#, condition: sub#.enabled}\n"),
+		"all/chart.yaml": ownChart("all") + "  dependencies:\n" + repeated(n, "    - {name: sub#, condition: sub#.enabled}\n"),
 	}, n, Files{
-		"sub#/chart.yaml": declared("Chart", "sub#") + "  values: {enabled: true, size: 1}\n",
+		"sub#/chart.yaml": ownChart("sub#") + "  values: {enabled: true, size: 1}\n",
 		"sub#/all.yaml":   deployment("terminationGracePeriodSeconds: !value size, hostname: !value global.zone") + service,
 	})
 }
@@ -118,7 +129,7 @@ func Chain(n int) Files {
 	for i := 1; i < n; i++ {
 		releases += numbered("    - {name: r#, chart: app, namespace: n#, createNamespace: true, dependsOn: [r"+strconv.Itoa(i-1)+"]}\n", i)
 	}
-	return Files{"cluster.yaml": onEKS(releases), "app/chart.yaml": declared("Chart", "app") + "  version: 1.0.0\n", "app/all.yaml": repeated(1, deployment("")+service)}
+	return Files{"cluster.yaml": onEKS(releases), "app/chart.yaml": ownChart("app"), "app/all.yaml": repeated(1, deployment("")+service)}
 }
 
 // Plain is files of plain manifests.
@@ -127,7 +138,7 @@ func Plain(n int) Files { return with(Files{}, n, Files{"app#.yaml": deployment(
 // Dangling is workloads that each misspell the name of their ConfigMap.
 func Dangling(n int) Files {
 	const config = "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: settings-#}}\n"
-	return with(Files{"cluster.yaml": onEKS("    - {chart: app}\n"), "app/chart.yaml": declared("Chart", "app") + "  version: 1.0.0\n"}, n,
+	return with(Files{"cluster.yaml": onEKS("    - {chart: app}\n"), "app/chart.yaml": ownChart("app")}, n,
 		Files{"app/app#.yaml": deployment("volumes: [{name: v, configMap: {name: settnigs-#}}]") + config})
 }
 
