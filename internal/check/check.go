@@ -83,12 +83,15 @@ func (c *checker) checkCluster(one *cluster.Cluster, log *report.Log) *fit.Clust
 	for _, r := range layers.Releases {
 		objects = append(objects, r.Objects...)
 	}
-	c.definitions.Check(objects, c.crds, log)
-	checkForVersion(objects, one.Platform.Kubernetes, log)
-	awsrules.Check(objects, true, log)
-	if one.Platform.Cloud != "" {
-		fit.Check(layers, log)
-	}
+	parallel.Do(func() {
+		if one.Platform.Cloud != "" {
+			fit.Check(layers, log)
+		}
+	}, func() {
+		c.definitions.Check(objects, c.crds, log)
+		checkForVersion(objects, one.Platform.Kubernetes, log)
+		awsrules.Check(objects, true, log)
+	})
 	checkIdentities(one, layers, log)
 	return layers
 }

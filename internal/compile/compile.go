@@ -16,6 +16,7 @@ import (
 	"github.com/slipway/slipway/internal/load"
 	"github.com/slipway/slipway/internal/load/catalog"
 	"github.com/slipway/slipway/internal/load/document"
+	"github.com/slipway/slipway/internal/parallel"
 	"github.com/slipway/slipway/internal/render/entry"
 	"github.com/slipway/slipway/internal/render/helm"
 	"github.com/slipway/slipway/internal/render/manifest"
@@ -100,8 +101,8 @@ func Compile(ctx context.Context, in Input, opts Options) (*Fleet, error) {
 	tried := src.tryCharts(ctx, opts, crds, log)
 	entries := src.checkEntries(ctx, opts, clusters)
 
-	// Check.
-	layers := check.Fleet(ctx, check.Input{
+	// Check, and write.
+	checking := check.Input{
 		Clusters:    clusters,
 		Charts:      charts.Charts,
 		Released:    charts.WithSubcharts(src.releasedCharts()),
@@ -113,18 +114,19 @@ func Compile(ctx context.Context, in Input, opts Options) (*Fleet, error) {
 		Spare:       src.overlays.unbuiltCRDs(ctx, opts),
 		CRDs:        src.crds,
 		Kubernetes:  opts.Kubernetes,
-	}, log)
+	}
+	fleet := &Fleet{Clusters: clusters, Plain: plain.Objects, source: src, roots: roots, entries: entries, tried: tried, charts: charts, log: log}
+	fleet.kubernetes = opts.Kubernetes
+	// Only printing a chart shows whether it outgrows Helm's limits, so that is not left for a build.
+	parallel.Do(func() { fleet.Layers = check.Fleet(ctx, checking, log) }, func() {
+		if chartsAreSound {
+			fleet.chartFiles = emit.Charts(ctx, charts.Charts, log)
+		}
+	})
 	log.ApplyExcuses()
 	log.Locate(ctx, src.generated)
 	log.ApplyAdvice()
 	src.spare.review(opts, log)
-
-	// Write. Only printing a chart shows whether it outgrows Helm's limits, so that is not left for later.
-	fleet := &Fleet{Clusters: clusters, Layers: layers, Plain: plain.Objects, source: src, roots: roots, entries: entries, tried: tried, charts: charts, log: log}
-	fleet.kubernetes = opts.Kubernetes
-	if chartsAreSound {
-		fleet.chartFiles = emit.Charts(ctx, charts.Charts, log)
-	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

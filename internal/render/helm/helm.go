@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 
@@ -27,7 +28,7 @@ import (
 )
 
 // maxRunning bounds the templates that run at once, and with it the memory that runaway ones can take.
-const maxRunning = 2
+const maxRunning = 8
 
 // Charts loads each chart of a compile once. It is safe for concurrent use.
 type Charts struct {
@@ -51,7 +52,7 @@ type location struct {
 
 // NewCharts returns Charts that find vendored charts through locks, and name rendered texts in generated.
 func NewCharts(locks *lock.Finder, generated *report.Generated) *Charts {
-	return &Charts{Locks: locks, generated: generated, running: make(chan struct{}, maxRunning)}
+	return &Charts{Locks: locks, generated: generated, running: make(chan struct{}, min(runtime.GOMAXPROCS(0), maxRunning))}
 }
 
 // Chart is a loaded chart with its subcharts. It is safe for concurrent use.

@@ -19,6 +19,7 @@ type session struct {
 	renderings memo.Map[string, *Rendering]
 	printings  memo.Map[string, *Printed]
 	outcomes   memo.Map[string, *outcome]
+	parsed     memo.Map[parsedText, *tree.Node]
 	crds       memo.Map[crdFile, *parsedCRDs]
 }
 

@@ -4,14 +4,15 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/slipway/slipway/diag"
 	"github.com/slipway/slipway/internal/chart"
+	"github.com/slipway/slipway/internal/load"
 	loaddocument "github.com/slipway/slipway/internal/load/document"
+	"github.com/slipway/slipway/internal/memo"
 	"github.com/slipway/slipway/internal/render/manifest"
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/report/code"
@@ -37,16 +38,27 @@ type document struct {
 func split(template, text string) []document {
 	var documents []document
 	start := len(text) - len(strings.TrimLeftFunc(text, unicode.IsSpace))
-	skipped := start
-	separators := regexp.MustCompile(`(?m)^---[ \t]*`).FindAllStringIndex(text[skipped:], -1)
-	for _, separator := range append(separators, []int{len(text) - skipped, 0}) {
-		end := skipped + separator[0]
-		if body := strings.TrimLeftFunc(text[start:end], unicode.IsSpace); body != "" {
+	for from := start; from < len(text); {
+		end := separatorIn(text, from, from == start)
+		if body := strings.TrimLeftFunc(text[from:end], unicode.IsSpace); body != "" {
 			documents = append(documents, document{template: template, index: len(documents), offset: end - len(body), text: body})
 		}
-		start = skipped + separator[1]
+		from = min(end+len(separator), len(text))
 	}
 	return documents
+}
+
+const separator = "---"
+
+// separatorIn returns where the next line that begins with the separator does, or the end of the text. atLineStart says that from is such a place.
+func separatorIn(text string, from int, atLineStart bool) int {
+	if atLineStart && strings.HasPrefix(text[from:], separator) {
+		return from
+	}
+	if i := strings.Index(text[from:], "\n"+separator); i >= 0 {
+		return from + i + 1
+	}
+	return len(text)
 }
 
 // parse returns the document under a file name, or nil if it is empty or has a fault.
@@ -130,7 +142,7 @@ func (r *renderer) readDocument(ctx context.Context, d, other document) []*tree.
 	// Of several places, a rule may report only the first by name. The user's own come first.
 	name := r.name(fmt.Sprintf("%t %s %04d %s", !r.root.editable, d.template, d.index, r.id), l.locate)
 	parsing := r.log.Part()
-	l.root = d.parse(ctx, name, parsing)
+	l.root = r.parseOnce(ctx, d, name, parsing)
 	if l.root == nil {
 		r.out.Incomplete = r.out.Incomplete || parsing.Failed()
 		return nil
@@ -140,6 +152,34 @@ func (r *renderer) readDocument(ctx context.Context, d, other document) []*tree.
 		root = withDifferencesUnknown(root, other.parse(ctx, name, report.New()), r.unknownName())
 	}
 	return slices.DeleteFunc(loaddocument.Expand(root), func(n *tree.Node) bool { return !chart.CheckInstallable(n, r.log) })
+}
+
+// parsedText finds the tree of a rendered document by its text.
+type parsedText string
+
+// parseOnce is d.parse. Most documents are the same for every release, and a chart's CRDs take megabytes, so a large one is copied from its first parse.
+func (r *renderer) parseOnce(ctx context.Context, d document, name string, log *report.Log) *tree.Node {
+	const large = 2 << 10
+	if len(d.text) < large {
+		return d.parse(ctx, name, log)
+	}
+	key := parsedText(d.text)
+	parsed := r.parsed.Get(key, func() *tree.Node {
+		return memo.Kept(ctx, key, func() *tree.Node {
+			faults := report.New()
+			if root := d.parse(ctx, name, faults); faults.Empty() {
+				return root
+			}
+			return nil
+		})
+	})
+	switch {
+	case parsed == nil:
+		return d.parse(ctx, name, log)
+	case parsed.Pos.File == name:
+		return parsed
+	}
+	return load.AsFile(name).Move(parsed)
 }
 
 func (r *renderer) unknownName() string {

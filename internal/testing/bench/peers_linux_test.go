@@ -72,7 +72,7 @@ func publicFleet(b *testing.B, dir string) [][]string {
 	charts := publicCharts(b, filepath.Join(dir, "charts"))
 	var templates [][]string
 	for cluster := range 20 {
-		text := fmt.Sprintf("apiVersion: slipway/v1\nkind: Cluster\nmetadata: {name: c%d}\nspec:\n  eks: {nodeGroups: [{name: general}]}\n  releases:\n", cluster)
+		text := fmt.Sprintf("apiVersion: slipway/v1\nkind: Cluster\nmetadata: {name: c%d}\nspec:\n  eks: {nodeGroups: [{name: general}]}\n  provides: {defaultStorageClass: gp2}\n  releases:\n", cluster)
 		for i, chart := range charts {
 			name := fmt.Sprint("r", i)
 			text += fmt.Sprintf("    - name: %s\n      namespace: %[1]s\n      createNamespace: true\n      chart: ./charts/%s\n", name, chart)

@@ -15,6 +15,8 @@ func init() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
+	debug.SetGCPercent(-1)
+	askForHugePages()
 	debug.SetGCPercent(1700)
 	// The first collection finds this array unreachable, and sets the pace from then on: most of the heap stays live.
 	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, 200)
