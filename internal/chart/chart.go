@@ -65,6 +65,8 @@ type Template struct {
 	// Path is the source file's.
 	Path      string
 	Documents []*expr.Document
+	// Written are the trees that it was compiled from.
+	Written []*tree.Node
 	// CRDs are the definitions that have no tags. Helm installs them from crds/.
 	CRDs []*tree.Node
 }

@@ -18,6 +18,7 @@ import (
 // compiledDocument is a compiled document, with what a checksum needs to find it.
 type compiledDocument struct {
 	expr.Document
+	written   *tree.Node
 	objects   []objectName
 	checksums []*expr.Checksum
 	// several says that it may yield more than one object.
@@ -86,13 +87,13 @@ func (b *builder) notes(n *tree.Node) expr.Node {
 }
 
 func (b *builder) file(ctx context.Context, file File) {
-	t := &Template{Path: file.Path}
+	t := &Template{Path: file.Path, Written: file.Documents}
 	for _, root := range file.Documents {
 		for _, n := range document.Expand(root) {
 			if ctx.Err() != nil {
 				return
 			}
-			doc := &compiledDocument{isCRD: isCRD(n) && !n.HasTag()}
+			doc := &compiledDocument{written: n, isCRD: isCRD(n) && !n.HasTag()}
 			b.current = doc
 			b.compiler.Checksums = nil
 			doc.Root = b.document(n, false)

@@ -107,7 +107,7 @@ func (r *renderer) render(ctx context.Context, c *Chart, s scope) evaluation {
 
 	env := r.newEnv(c, s, merged)
 	env.Eval(c.Notes, nil)
-	documents := c.evaluateAll(ctx, env, r.release.Namespace.Text)
+	documents := c.evaluateAll(ctx, env, r.release)
 	for i, doc := range documents {
 		r.add(doc, c.documents[i].isCRD)
 	}
@@ -193,14 +193,14 @@ func (r *renderer) add(doc evaluated, inCRDsFolder bool) {
 }
 
 // evaluateAll evaluates the chart's own documents in parallel.
-func (c *Chart) evaluateAll(ctx context.Context, env *expr.Env, namespace string) []evaluated {
+func (c *Chart) evaluateAll(ctx context.Context, env *expr.Env, release Release) []evaluated {
 	documents := make([]evaluated, len(c.documents))
 	var cost atomic.Int64
 	parallel.Each(len(documents), func(i int) {
 		if ctx.Err() != nil || cost.Load() > maxReleaseExpansion {
 			return
 		}
-		documents[i] = c.evaluate(ctx, env, i, namespace)
+		documents[i] = c.evaluate(ctx, env, i, release)
 		cost.Add(int64(documents[i].result.Cost))
 	})
 	if cost.Load() > maxReleaseExpansion {
@@ -210,7 +210,8 @@ func (c *Chart) evaluateAll(ctx context.Context, env *expr.Env, namespace string
 }
 
 // evaluate evaluates one document. Objects that come out as in the baseline are not checked again.
-func (c *Chart) evaluate(ctx context.Context, env *expr.Env, index int, namespace string) evaluated {
+func (c *Chart) evaluate(ctx context.Context, env *expr.Env, index int, release Release) evaluated {
+	namespace := release.Namespace.Text
 	var baseline evaluated
 	if c.baseline.env != nil {
 		baseline = c.baseline.documents[index]
@@ -222,8 +223,9 @@ func (c *Chart) evaluate(ctx context.Context, env *expr.Env, index int, namespac
 		}
 		return doc
 	}
-	for _, n := range doc.result.Values {
-		doc.objects = append(doc.objects, kube.Reread(ctx, n, namespace, env.Log))
+	for i, n := range doc.result.Values {
+		at := kube.Place{Written: c.documents[index].written, Release: release.Pos, Index: i, Namespace: namespace}
+		doc.objects = append(doc.objects, kube.RereadAt(ctx, n, at, env.Log))
 		CheckInstallable(n, env.Log)
 	}
 	return doc

@@ -45,6 +45,7 @@ type Input struct {
 
 type checker struct {
 	Input
+	ctx         context.Context
 	definitions crd.Definitions
 	// crds are all that are at hand, for a custom resource whose own cluster has none.
 	crds []*kube.Object
@@ -52,7 +53,7 @@ type checker struct {
 
 // Fleet checks a fleet, and returns the layers of each cluster as they were checked. Once ctx is done it skips the rest.
 func Fleet(ctx context.Context, in Input, log *report.Log) []*fit.Cluster {
-	c := &checker{Input: in, crds: gatherCRDs(in)}
+	c := &checker{Input: in, ctx: ctx, crds: gatherCRDs(in)}
 	layers := parallel.Map(in.Clusters, func(one *cluster.Cluster) *fit.Cluster {
 		if ctx.Err() != nil {
 			return nil
@@ -88,7 +89,7 @@ func (c *checker) checkCluster(one *cluster.Cluster, log *report.Log) *fit.Clust
 			fit.Check(layers, log)
 		}
 	}, func() {
-		c.definitions.Check(objects, c.crds, log)
+		c.definitions.Recheck(c.ctx, objects, c.crds, log)
 		checkForVersion(objects, one.Platform.Kubernetes, log)
 		awsrules.Check(objects, true, log)
 	})
@@ -120,7 +121,7 @@ func (c *checker) checkChartDefaults(ctx context.Context, log *report.Log) {
 			return
 		}
 		objects := one.Defaults.Objects
-		c.definitions.Check(objects, c.crds, log)
+		c.definitions.Recheck(c.ctx, objects, c.crds, log)
 		// A released chart is for its clusters' versions, not for the one that is assumed.
 		if !released[one] || failsInEveryVersion(objects) {
 			checkForVersion(objects, c.Kubernetes, log)
@@ -150,10 +151,10 @@ func (c *checker) checkPlain(log *report.Log) {
 	objects := c.Plain.Objects
 	if c.IsGitOps {
 		var spare crd.Definitions
-		spare.Check(objects, c.crds, log)
+		spare.Recheck(c.ctx, objects, c.crds, log)
 		spare.CountMissing(log)
 	} else {
-		c.definitions.Check(objects, c.crds, log)
+		c.definitions.Recheck(c.ctx, objects, c.crds, log)
 	}
 	checkForVersion(objects, c.Kubernetes, log)
 	awsrules.Check(objects, false, log)

@@ -38,3 +38,20 @@ func TestReadmeShowsARealPlan(t *testing.T) {
 		t.Errorf("the README does not show:\n%s", got)
 	}
 }
+
+// actionlint holds a workflow to the inputs of a local action.
+func TestAction(t *testing.T) {
+	dir := testenv.WriteFiles(t, map[string]string{
+		".git/HEAD":  "",
+		"action.yml": readFile(t, filepath.Join(testenv.Root(), "action.yml")),
+		".github/workflows/use.yaml": `on: push
+jobs:
+  use:
+    runs-on: ubuntu-latest
+    steps: [{uses: ./, with: {command: diff, args: fleet, base: main, chart-hosts: charts.example.com}}]
+`,
+	})
+	cmd := testenv.Command(t, "", "actionlint")
+	cmd.Dir = dir
+	testenv.Output(t, cmd)
+}

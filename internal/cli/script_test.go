@@ -29,6 +29,7 @@ func TestScripts(t *testing.T) {
 		UpdateScripts: *update,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("KUBECONFIG", filepath.Join(env.WorkDir, "no-cluster"))
+			env.Setenv("PROJECT", testenv.Root())
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},

@@ -25,7 +25,7 @@ func Charts(ctx context.Context, charts []*chart.Chart, log *report.Log) []outpu
 		if ctx.Err() != nil {
 			return nil
 		}
-		files := helmchart.Files(c)
+		files := helmchart.Files(ctx, c)
 		helmchart.CheckSize(c, files, log)
 		return output.Under("charts/"+c.Name, files)
 	})...)

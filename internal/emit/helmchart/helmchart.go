@@ -2,6 +2,9 @@
 package helmchart
 
 import (
+	"cmp"
+	"context"
+	"crypto/sha256"
 	"path"
 	"slices"
 	"strings"
@@ -9,21 +12,23 @@ import (
 	"github.com/slipway/slipway/internal/chart"
 	"github.com/slipway/slipway/internal/chart/expr"
 	"github.com/slipway/slipway/internal/emit/output"
+	"github.com/slipway/slipway/internal/memo"
 	"github.com/slipway/slipway/internal/parallel"
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
 // Files returns the chart as Helm reads it, with paths from the chart's folder.
 // The chart must have compiled without errors.
-func Files(c *chart.Chart) []output.File {
+func Files(ctx context.Context, c *chart.Chart) []output.File {
+	schema := c.Values.Schema()
 	files := []output.File{
 		{Path: "Chart.yaml", Data: c.Metadata().YAML()},
 		{Path: "values.yaml", Data: c.Values.YAML()},
-		{Path: "values.schema.json", Data: c.Values.Schema()},
+		{Path: "values.schema.json", Data: schema},
 	}
-	files = append(files, templateFiles(c)...)
+	files = append(files, templateFiles(ctx, c, sha256.Sum256(schema))...)
 	for _, sub := range c.Subcharts() {
-		files = append(files, output.Under("charts/"+sub.Name, Files(sub))...)
+		files = append(files, output.Under("charts/"+sub.Name, Files(ctx, sub))...)
 	}
 	return files
 }
@@ -35,11 +40,21 @@ type printed struct {
 	helpers  expr.Helpers
 }
 
+// printedKey finds a file that an earlier compile has printed with the same types of values. Only
+// an editor's compile has a cache, and it prints to learn a chart's size, which the rest of the chart hardly changes.
+type printedKey struct {
+	first  *tree.Node
+	chart  string
+	schema [sha256.Size]byte
+}
+
 // templateFiles returns what goes in templates/ and crds/.
-func templateFiles(c *chart.Chart) []output.File {
+func templateFiles(ctx context.Context, c *chart.Chart, schema [sha256.Size]byte) []output.File {
 	all := parallel.Map(c.Templates, func(t *chart.Template) printed {
-		template, helpers := expr.Template(c.Name, t.Documents)
-		return printed{template: template, crds: joinDocuments(t.CRDs), helpers: helpers}
+		return memo.Kept(ctx, printedKey{cmp.Or(t.Written...), c.Name, schema}, func() printed {
+			template, helpers := expr.Template(c.Name, t.Documents)
+			return printed{template: template, crds: joinDocuments(t.CRDs), helpers: helpers}
+		})
 	})
 
 	var files []output.File

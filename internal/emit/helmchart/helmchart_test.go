@@ -41,7 +41,7 @@ func TestLayout(t *testing.T) {
 	} {
 		log := report.New()
 		var paths []string
-		for _, f := range helmchart.Files(c.source.Compile(t, log)) {
+		for _, f := range helmchart.Files(t.Context(), c.source.Compile(t, log)) {
 			paths = append(paths, f.Path)
 		}
 		charttest.Expect(t, c.name, strings.Join(paths, " ")+charttest.Findings(log), "Chart.yaml values.yaml values.schema.json "+c.want)
@@ -53,7 +53,7 @@ func TestChartYAML(t *testing.T) {
 		Spec:  "appVersion: 1.10, values: {a: 1}, standardLabels: true, dependencies: [{name: db}]",
 		Fleet: []charttest.Chart{{Name: "db", Spec: "version: 2.0.0"}},
 	}
-	got := string(helmchart.Files(source.Compile(t, report.New()))[0].Data)
+	got := string(helmchart.Files(t.Context(), source.Compile(t, report.New()))[0].Data)
 	charttest.Expect(t, "Chart.yaml", got, "apiVersion: v2\nname: app\nversion: 1.0.0\nappVersion: \"1.10\"\ndependencies:\n  - name: db\n    version: 2.0.0\n")
 }
 

@@ -4,6 +4,7 @@ package crd
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +16,7 @@ import (
 	"github.com/slipway/slipway/internal/kube/field"
 	"github.com/slipway/slipway/internal/kube/kinds"
 	"github.com/slipway/slipway/internal/kube/validate"
+	"github.com/slipway/slipway/internal/memo"
 	"github.com/slipway/slipway/internal/parallel"
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/report/code"
@@ -54,6 +56,17 @@ func (a absence) before(b absence) bool {
 // Check validates the custom resources among objects. It looks for their
 // CRDs among objects first, then among others.
 func (d *Definitions) Check(objects, others []*kube.Object, log *report.Log) {
+	d.Recheck(context.Background(), objects, others, log)
+}
+
+// checkedKey finds, in a later compile, an object that met its CRD.
+type checkedKey struct{ object, crd *tree.Node }
+
+// compiledKey finds a version of a CRD there.
+type compiledKey struct{ version *tree.Node }
+
+// Recheck is Check, but passes over what an earlier compile has found sound.
+func (d *Definitions) Recheck(ctx context.Context, objects, others []*kube.Object, log *report.Log) {
 	var custom []*kube.Object
 	for _, o := range objects {
 		if o.Custom {
@@ -79,7 +92,11 @@ func (d *Definitions) Check(objects, others []*kube.Object, log *report.Log) {
 		o := custom[i]
 		key := groupKind{kinds.Group(o.APIVersion), o.Kind}
 		if crd := crds[key]; crd != nil {
-			d.check(o, crd, log)
+			key := func() checkedKey { return checkedKey{o.Defaulted, crd.Defaulted} }
+			report.KeptIfQuiet(ctx, log, key, func(log *report.Log) bool {
+				d.check(ctx, o, crd, log)
+				return true
+			})
 			return
 		}
 		if known.Check(o.Node, log) {
@@ -98,7 +115,7 @@ func (d *Definitions) Check(objects, others []*kube.Object, log *report.Log) {
 	})
 }
 
-func (d *Definitions) check(o, crd *kube.Object, log *report.Log) {
+func (d *Definitions) check(ctx context.Context, o, crd *kube.Object, log *report.Log) {
 	root := o.Root(log)
 	if !o.Incomplete {
 		validate.CustomName(root)
@@ -120,7 +137,7 @@ func (d *Definitions) check(o, crd *kube.Object, log *report.Log) {
 		}
 	}
 	if found.Get("served").True() {
-		d.definition(found).check(root)
+		memo.Kept(ctx, compiledKey{found}, func() *definition { return d.definition(found) }).check(root)
 		return
 	}
 	if versions.HasUnknown() {

@@ -3,6 +3,7 @@ package tree
 import (
 	"encoding/binary"
 	"hash/maphash"
+	"slices"
 	"sync"
 )
 
@@ -70,4 +71,23 @@ func bit(set bool) int {
 		return 1
 	}
 	return 0
+}
+
+// Identical reports whether two trees have the same content and positions. It is quick where they share their parts.
+func Identical(a, b *Node) bool {
+	if a == b || a == nil || b == nil {
+		return a == b
+	}
+	alike := a.Kind == b.Kind && a.Plain == b.Plain && a.Defaulted == b.Defaulted && a.Tag == b.Tag && a.Text == b.Text && samePos(&a.Pos, &b.Pos)
+	sameField := func(f, g Field) bool { return f.Key == g.Key && samePos(&f.Pos, &g.Pos) && Identical(f.Value, g.Value) }
+	return alike && slices.EqualFunc(a.Items, b.Items, Identical) && slices.EqualFunc(a.Fields, b.Fields, sameField)
+}
+
+func samePos(a, b *Pos) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	withOtherVia := *a
+	withOtherVia.Via = b.Via
+	return withOtherVia == *b && samePos(a.Via, b.Via)
 }
