@@ -66,7 +66,8 @@ func (m member) weight(annotations ...string) int {
 
 func (m member) helmStep() step {
 	events := m.Listed(kube.HelmHook)
-	s := step{weight: m.weight(helmWeight), name: m.Name}
+	// A name that is not known may come after any other.
+	s := step{weight: m.weight(helmWeight), name: cmp.Or(m.Name, "~")}
 	switch {
 	case len(events) == 0:
 		return step{phase: during}
@@ -249,7 +250,7 @@ func (x *index) checkDeleteHook(w workload, needed member, at tree.Pos) bool {
 // checkHookRights warns of a hook that runs before the only bindings of its ServiceAccount are installed.
 func (x *index) checkHookRights(w workload) {
 	bindings := x.makers().bindings[objectKey{"ServiceAccount", w.Namespace, w.account().Str()}]
-	if len(bindings) == 0 || w.helmStep().phase != before || w.release.Installer == Flux {
+	if len(bindings) == 0 || w.account().Str() == "" || w.helmStep().phase != before || w.release.Installer == Flux {
 		return
 	}
 	isEarly := func(m member) bool { return m.release != w.release || m.Hook().IsSet() }

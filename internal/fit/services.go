@@ -114,7 +114,7 @@ func (r *references) providesPods(service member, selector *tree.Node) bool {
 }
 
 func (r *references) reportNoPods(service member, selector *tree.Node) {
-	if r.providesPods(service, selector) || r.makers().mayMakePods(service) && r.nearMiss(service.Namespace, selector) == nil {
+	if r.providesPods(service, selector) || r.makers().mayMakePods(service) && !r.hasNamesake(service) && r.nearMiss(service.Namespace, selector) == nil {
 		return
 	}
 	var pairs []string

@@ -131,7 +131,7 @@ func (x *index) newStorage() *storage {
 			class := m.spec().Get("storageClassName")
 			s.static[class.Str()] = true
 			s.addVolume(m)
-			s.incomplete = s.incomplete || class.Is(tree.Unknown)
+			s.incomplete = s.incomplete || class.Is(tree.Unknown) || m.spec().Is(tree.Unknown)
 		}
 	}
 	return s

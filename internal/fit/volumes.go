@@ -73,7 +73,7 @@ func (s *storage) checkNamedVolume(claim member, name *tree.Node) {
 		}
 		return
 	}
-	if volume.spec().HasUnknown() || claim.spec().HasUnknown() {
+	if volume.spec().HasUnknown() || claim.spec().HasUnknown() || claim.Name == "" {
 		return
 	}
 	isApart := !s.together(claim, volume)

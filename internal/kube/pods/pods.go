@@ -29,13 +29,35 @@ type Set struct {
 	ranges         map[string][]*kube.Object
 	runtimeClasses map[string]*kube.Object
 	// scalers and resizers hold the horizontal and the vertical autoscalers, by their targets.
-	scalers, resizers map[target]*kube.Object
+	scalers, resizers autoscalers
 	pods              map[*kube.Object]*Pod
 }
 
+// autoscalers holds some by their targets.
+type autoscalers map[target]*kube.Object
+
+// target is a workload. With only a namespace it stands for one that is not known, and with the name * for any.
 type target struct{ kind, namespace, name string }
 
-func targetOf(o *kube.Object) target { return target{strings.ToLower(o.Kind), o.Namespace, o.Name} }
+func (a autoscalers) add(o *kube.Object, ref *tree.Node) {
+	a[target{namespace: o.Namespace, name: "*"}] = o
+	if ref.Get("name").Str() == "" || ref.HasUnknown() {
+		a[target{namespace: o.Namespace}] = o
+		return
+	}
+	a[target{strings.ToLower(cmp.Or(ref.Get("kind").Str(), "Deployment")), o.Namespace, ref.Get("name").Str()}] = o
+}
+
+// of returns the autoscaler that may aim at a workload, or nil, and whether it surely does.
+func (a autoscalers) of(o *kube.Object) (scaler *kube.Object, sure bool) {
+	if o.Name == "" {
+		return a[target{namespace: o.Namespace, name: "*"}], false
+	}
+	if scaler = a[target{strings.ToLower(o.Kind), o.Namespace, o.Name}]; scaler != nil {
+		return scaler, true
+	}
+	return a[target{namespace: o.Namespace}], false
+}
 
 // New indexes the objects of a cluster.
 func New(objects []*kube.Object, kubernetes version.Target) *Set {
@@ -43,24 +65,21 @@ func New(objects []*kube.Object, kubernetes version.Target) *Set {
 		kubernetes:     kubernetes,
 		ranges:         map[string][]*kube.Object{},
 		runtimeClasses: map[string]*kube.Object{},
-		scalers:        map[target]*kube.Object{},
-		resizers:       map[target]*kube.Object{},
+		scalers:        autoscalers{},
+		resizers:       autoscalers{},
 		pods:           map[*kube.Object]*Pod{},
 	}
 	for _, o := range objects {
 		spec := o.Defaulted.Get("spec")
-		aimedAt := func(ref *tree.Node) target {
-			return target{strings.ToLower(cmp.Or(ref.Get("kind").Str(), "Deployment")), o.Namespace, ref.Get("name").Str()}
-		}
 		switch {
 		case o.Kind == "LimitRange" && o.Typed != nil:
 			s.ranges[o.Namespace] = append(s.ranges[o.Namespace], o)
 		case o.Kind == "RuntimeClass" && o.Typed != nil:
 			s.runtimeClasses[o.Name] = o
 		case o.Kind == "HorizontalPodAutoscaler", o.Kind == "ScaledObject" && kinds.Group(o.APIVersion) == "keda.sh":
-			s.scalers[aimedAt(spec.Get("scaleTargetRef"))] = o
+			s.scalers.add(o, spec.Get("scaleTargetRef"))
 		case o.Kind == "VerticalPodAutoscaler" && spec.Get("updatePolicy", "updateMode").Str() != "Off":
-			s.resizers[aimedAt(spec.Get("targetRef"))] = o
+			s.resizers.add(o, spec.Get("targetRef"))
 		}
 	}
 	return s
@@ -69,8 +88,11 @@ func New(objects []*kube.Object, kubernetes version.Target) *Set {
 // LimitRanges returns those of a namespace.
 func (s *Set) LimitRanges(namespace string) []*kube.Object { return s.ranges[namespace] }
 
-// Resizer returns the VerticalPodAutoscaler that rewrites a workload's requests, or nil.
-func (s *Set) Resizer(o *kube.Object) *kube.Object { return s.resizers[targetOf(o)] }
+// Resizer returns the VerticalPodAutoscaler that may rewrite a workload's requests, or nil.
+func (s *Set) Resizer(o *kube.Object) *kube.Object {
+	resizer, _ := s.resizers.of(o)
+	return resizer
+}
 
 // Pod is one pod of a workload, with the resources that defaulting, LimitRanges and its RuntimeClass give it.
 type Pod struct {

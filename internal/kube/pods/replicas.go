@@ -34,7 +34,10 @@ func (s *Set) Replicas(o *kube.Object) Replicas {
 	}
 	written := spec.Get("replicas")
 	count, known := written.Int()
-	scaler := s.scalers[targetOf(o)]
+	scaler, sure := s.scalers.of(o)
+	if scaler != nil && !sure {
+		return Replicas{}
+	}
 	if known && count == 0 || scaler == nil {
 		at := written.At()
 		if written == nil || written.Defaulted {
