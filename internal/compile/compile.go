@@ -124,6 +124,7 @@ func Compile(ctx context.Context, in Input, opts Options) (*Fleet, error) {
 		}
 	})
 	log.ApplyExcuses()
+	src.spare.dropGuessedWarnings(opts, log)
 	log.Locate(ctx, src.generated)
 	log.ApplyAdvice()
 	src.spare.review(opts, log)

@@ -93,6 +93,11 @@ func (f *Fleet) foreign() (map[*helm.Chart]bool, map[*kube.Object]bool) {
 	}
 	for _, c := range f.entries {
 		add(c.Objects())
+		for _, a := range c.Appliers {
+			if a.Chart != nil {
+				charts[a.Chart] = true
+			}
+		}
 	}
 	for _, c := range f.Clusters {
 		add(c.Included)

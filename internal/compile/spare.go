@@ -83,6 +83,19 @@ const (
 	guessRemedy = "add the Application that installs a chart of Applications"
 )
 
+// dropGuessedWarnings drops those of the entries whose values are a guess. It comes before they are located, which costs renders.
+func (p *spare) dropGuessedWarnings(opts Options, log *report.Log) {
+	if p == nil || opts.Acting {
+		return
+	}
+	log.Review(func(f report.Reviewed) report.Ruling {
+		if e := p.entryOf(f.Cluster); e != nil && e.IsGuess && f.Severity == diag.Warning {
+			return report.Ruling{Why: "no file says that the chart is installed so, and its warnings are left out", Remedy: guessRemedy, File: e.Path}
+		}
+		return report.Ruling{}
+	})
+}
+
 // review gives the findings in spare files their due. A command that acts has none of those.
 func (p *spare) review(opts Options, log *report.Log) {
 	if p == nil || opts.Acting {
@@ -127,10 +140,8 @@ func (p *spare) rule(f report.Reviewed, e *entry.Entry) report.Ruling {
 		real = file.Real
 	}
 	switch {
-	case e != nil && e.IsGuess && f.Code == code.Ambiguous:
-		return report.Ruling{Why: "no file says that it is in use", Remedy: guessRemedy}
 	case e != nil && e.IsGuess:
-		return report.Ruling{Why: "no file says that the chart is installed with " + e.Path + " alone"}
+		return report.Ruling{Why: "no file says that the chart is installed as in " + e.Path}
 	case e != nil && !e.IsFragment(), e == nil && (f.Cluster != "" || p.used[real]):
 		return report.Ruling{}
 	case real == "" || file.Named || file.File != nil && document.MentionsOurs(file.Text):

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/slipway/slipway/diag"
@@ -22,6 +23,8 @@ type Ruling struct {
 	Why string
 	// Remedy drops the finding, and counts its file as unchecked for that reason.
 	Remedy string
+	// File is counted in place of the finding's own, unless it is empty.
+	File string
 }
 
 // Review applies a ruling to each finding, in source order. Logging must have paused.
@@ -33,7 +36,8 @@ func (l *Log) Review(rule func(Reviewed) Ruling) {
 		}
 		ruling := rule(Reviewed{f.severity, f.code, f.at, f.cluster})
 		if ruling.Remedy != "" {
-			l.unchecked = append(l.unchecked, uncheckedPart{FileStart(f.at.File), f.at.File, ruling.Why, ruling.Remedy})
+			file := cmp.Or(ruling.File, f.at.File)
+			l.unchecked = append(l.unchecked, uncheckedPart{FileStart(file), file, ruling.Why, ruling.Remedy})
 		} else if ruling.Why != "" && f.severity == diag.Error {
 			f.severity = diag.Warning
 			f.notes = append(slices.Clip(f.notes), note{f.at, ruling.Why + ", so this is only a warning"})

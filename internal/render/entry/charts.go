@@ -22,7 +22,7 @@ func (f *Follower) charts(ctx context.Context, in Input) []*candidate {
 	if in.Quick {
 		return nil
 	}
-	return slices.Concat(parallel.Map(in.Charts, func(found load.Chart) []*candidate {
+	all := slices.Concat(parallel.Map(in.Charts, func(found load.Chart) []*candidate {
 		files := found.Tree()
 		chart, err := f.Charts.Native(ctx, files, found.Path)
 		if err != nil || chart.IsLibrary() || !chart.Mentions(apply.Groups()...) || strings.HasSuffix(found.Path, ".tgz") {
@@ -46,6 +46,12 @@ func (f *Follower) charts(ctx context.Context, in Input) []*candidate {
 		}
 		return candidates
 	})...)
+	// Where one chart takes its values by environment, the defaults of the others are seldom the whole story.
+	hasVariants := slices.ContainsFunc(all, func(c *candidate) bool { return c.valuesFile != "" })
+	for _, c := range all {
+		c.isGuess = hasVariants
+	}
+	return all
 }
 
 // needsValues reports whether a chart leaves its defaults blank, for whoever installs it to fill in.

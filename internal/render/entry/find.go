@@ -21,7 +21,7 @@ import (
 type Entry struct {
 	// Path is as the user would type it. For the folder of flux bootstrap it is the one that that applies.
 	Path string
-	// IsGuess marks a chart with one of the values files that lie beside it. Path is then that file's.
+	// IsGuess marks a chart that may well be installed with other values. If it has one of its own values files, Path is that file's.
 	IsGuess bool
 	*Followed
 	dir        string
@@ -68,6 +68,8 @@ type candidate struct {
 	files map[string]bool
 	// parts returns those that are not among some real paths.
 	parts func(taken map[string]bool) []*Part
+	// isGuess marks a chart that may well be installed with other values.
+	isGuess bool
 	// isPlain marks the manifests of a folder.
 	isPlain bool
 	// order is lower for what is likelier to apply the others.
@@ -92,7 +94,7 @@ func (f *Follower) Find(ctx context.Context, in Input) []*Entry {
 			continue
 		}
 		isSpare := hasBootstrap && clusterFolder(c.dir) != c.dir
-		e := &Entry{Path: cmp.Or(c.valuesFile, c.dir), IsGuess: c.valuesFile != "", dir: c.dir, Followed: f.follow(ctx, parts, c.dir, in.Kubernetes, isSpare)}
+		e := &Entry{Path: cmp.Or(c.valuesFile, c.dir), IsGuess: c.isGuess, dir: c.dir, Followed: f.follow(ctx, parts, c.dir, in.Kubernetes, isSpare)}
 		hasBootstrap = hasBootstrap || e.isBootstrapped
 		maps.Copy(taken, e.applied)
 		entries = append(entries, e)
