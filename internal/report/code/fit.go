@@ -20,7 +20,7 @@ func fitRules() []Rule {
 	return []Rule{
 		{NoPool, "A workload can run on no node pool",
 			"Every pool lacks a label that it selects or has a taint that it does not tolerate, so its pods would stay Pending. It is a warning for a DaemonSet, which would only have no pods, and where a pool that the files do not describe may take it.",
-			"Mend the selector, add the toleration, or label a pool. List labels that an operator adds under provides.nodeLabels. On EKS, declare autoMode or fargateProfiles if the cluster has them.", false},
+			"Correct the selector, add the toleration, or label a pool. List labels that an operator adds under provides.nodeLabels. On EKS, declare autoMode or fargateProfiles if the cluster has them.", false},
 		{StorageClass, "A claim names a storage class that the cluster lacks, or needs a default where there is none",
 			"The claim, and the pods that mount it, would stay Pending.",
 			"Name a class that the cluster has, release one, or list it under provides.storageClasses or provides.defaultStorageClass.", false},
@@ -32,7 +32,7 @@ func fitRules() []Rule {
 			"Put the class under an !if, or in a chart that only that cloud's clusters release.", false},
 		{IngressClass, "An Ingress names a class that the cluster lacks",
 			"No controller would serve it.",
-			"Name a class that the cluster has, release its controller with manifests, or list it under provides.ingressClasses.", false},
+			"Name a class that the cluster has, release and vendor its controller, or list it under provides.ingressClasses.", false},
 		{MissingObject, "An object refers to one that no release of the cluster has",
 			"Unless it is installed by other means, pods will not start or traffic will not arrive.",
 			"Correct the name, add the object, or list it under provides.objects.", false},

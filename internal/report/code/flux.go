@@ -19,7 +19,7 @@ func fluxRules() []Rule {
 		{FluxPath, "A Flux object names a path that its source lacks",
 			"The Kustomization or HelmRelease never becomes ready, and nothing of it is applied.",
 			"Correct the path, which starts at the root of the source. If an ignore pattern removes it, change the pattern.", true},
-		{FluxMissing, "A Flux object refers to a source, a dependency or data that no file gives",
+		{FluxMissing, "A Flux object refers to a source, a dependency or data that is in no file",
 			"Flux waits for it for ever, unless something else creates it. A reference with no namespace means the object's own.",
 			"Correct the name or the namespace, or add the object. If it is made by other means, silence this code on the object.", false},
 		{FluxCycle, "Kustomizations or HelmReleases depend on each other",
@@ -44,7 +44,7 @@ func fluxRules() []Rule {
 			"Nobody is there to supply a value at install time, so Flux must read it from a Secret. Flux also adds the commit to the version of a chart in Git.",
 			"Name the Secret with the release's valuesSecret. In a label, replace the + of the chart's version.", true},
 		{FluxLimit, "An entry is past one of Slipway's limits",
-			"Objects of Flux and Argo CD can give each other without end, so what one entry comes to is bounded.",
+			"Objects of Flux and Argo CD can create each other without end, so the size of an entry's output is limited.",
 			"Look for an object that applies a copy of itself under another name. The limits are in docs/entries.md.", true},
 	}
 }

@@ -20,7 +20,7 @@ func helmRules() []Rule {
 			"A template calls required or fail, reads below a value that is not set, or gives a function the wrong type. It is a warning where a real install may know more: through lookup, a CRD or an external value.",
 			"Set or correct the value, or guard its use in the template.", false},
 		{HelmSchema, "A chart's values.schema.json refuses a value",
-			"Helm checks the merged values against the schema of the chart and of each subchart that is on, and then installs nothing.",
+			"Helm checks the merged values against the schema of the chart and of each enabled subchart, and installs nothing if one fails.",
 			"Correct the value, or the schema.", false},
 	}
 }

@@ -21,8 +21,8 @@ func kubeRules() []Rule {
 		{KubeRemovedAPI, "The API version is no longer served",
 			"Kubernetes removes a beta version some releases after its successor arrives, and a CRD may stop serving one.",
 			"Move to the version that the hint names. Fields may differ between the two.", false},
-		{KubeNewer, "Only a newer cluster, or one with a feature turned on, takes this",
-			"With its default feature gates, the cluster's version refuses or drops this kind, field or value. It is an error where that version is named and no gate would help.",
+		{KubeNewer, "This needs a newer cluster, or a feature gate",
+			"With its default feature gates, the cluster's version refuses or drops this kind, field or value. It is an error if you name the cluster's version and no gate would help.",
 			"Remove it, or name a version that has it, in the Cluster or with --kube-version. Silence this code where a cluster turns the feature on.", false},
 		{KubeRequired, "The API server needs a field that is missing or empty",
 			"It refuses the object. Some fields are needed only because of another, which the message names.",
@@ -45,7 +45,7 @@ func kubeRules() []Rule {
 		{KubeReference, "A name refers to nothing in the same object",
 			"A volume mount, a resource claim or a failure rule names a part of the pod that is not there.",
 			"Correct the name, or add what it names.", false},
-		{KubeNoCRD, "A custom resource was not checked, because its CRD is not at hand",
+		{KubeNoCRD, "A custom resource was not checked, because its CRD is not in the input",
 			"Only its CustomResourceDefinition says which fields and values a custom kind takes.",
 			"Add the CRD to the input, or name its file or folder with --crds.", false},
 		{KubeCRDRule, "A custom resource breaks a rule of its CRD",
@@ -53,6 +53,6 @@ func kubeRules() []Rule {
 			"Change the object as the message says.", false},
 		{KubePodSecurity, "A pod breaks the Pod Security level of its namespace",
 			"Under the enforce label the API server refuses the pod. It accepts a workload, which then never gets one. Under the warn label it only warns.",
-			"Change the pod as the message says, or lower the namespace's level. Silence this code where the cluster exempts the pod, or a webhook mends it.", false},
+			"Change the pod as the message says, or lower the namespace's level. Silence this code where the cluster exempts the pod, or a webhook fixes it.", false},
 	}
 }

@@ -57,7 +57,7 @@ func nodesRules() []Rule {
 			"k0sctl refuses unbalanced quotes, and the kubelet exits on a malformed label or taint, or on most labels under kubernetes.io and k8s.io. A value that k0s registers and the inventory contradicts is a conflict at the first sync.",
 			"Move labels and taints to the node's labels and taints, which `slipway nodes apply` keeps in step.", true},
 		{K0sSetting, "k0s refuses a setting, or a k0s or SSH setting may not do what it seems to",
-			"k0s validates its config before it starts, and drops some unknown fields without a word. k0sctl downloads k0s by its exact version, reads only the spec of its config, and gets every $ as plain text.",
+			"k0s validates its config before it starts, and silently drops some unknown fields. k0sctl downloads k0s by its exact version, reads only the spec of its config, and expands no $ variable in the file that Slipway writes.",
 			"Write it as the hint says.", false},
 		{KustodianIgnored, "Part of a kustodian project is not read",
 			"A field that kustodian does not have, a path that does not exist, or a node that no cluster takes has no effect.",
