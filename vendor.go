@@ -51,7 +51,7 @@ type VendoredChart struct {
 }
 
 // Vendor downloads the third-party charts that the fleet names, with Helm's credentials, and writes slipway.lock.
-// It returns ErrInput where one cannot be got, and then changes nothing. Other mistakes in the fleet do not stop it.
+// It returns ErrInput where one cannot be got, and then changes nothing but for the charts that led to it. Other mistakes in the fleet do not stop it.
 func (f *Fleet) Vendor(ctx context.Context, opts VendorOptions) (VendorResult, error) {
 	hosts, err := remote.ParseHosts(opts.AllowHosts)
 	if err != nil {

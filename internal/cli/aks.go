@@ -51,7 +51,8 @@ func newAKSMigrate() *cobra.Command {
 		Use:   "migrate [PATH...] --cluster NAME --to VERSION",
 		Short: "Show what moving a cluster to another API version breaks, removes and adds",
 		Long: `Show what moving a cluster to another API version breaks, removes and adds: first for the
-properties that the cluster sets, at their lines. It edits nothing, and exits 0 whatever it finds.`,
+properties that the cluster sets, at their lines. It edits nothing, and what the move breaks
+does not change the exit status.`,
 		Example: `  slipway aks migrate fleet --cluster prod --to 2025-07-01
 
   # A version that is not built in, from Azure/bicep-types-az.
@@ -75,7 +76,7 @@ properties that the cluster sets, at their lines. It edits nothing, and exits 0 
 	output.addTo(cmd, formatText, formatJSON)
 	addClusterFlag(cmd, &cluster, "the `NAME` of the AKS cluster")
 	requireCluster(cmd)
-	cmd.Flags().StringVar(&to, "to", "", "a built-in API `VERSION`, or the path of another's types.json")
+	cmd.Flags().StringVar(&to, "to", "", "a built-in API `VERSION`, or the path of another version's types.json")
 	cobra.CheckErr(cmd.MarkFlagRequired("to"))
 	complete(cmd, "to", func(*cobra.Command, []string) []string { return aks.Versions() })
 	return cmd

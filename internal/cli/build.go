@@ -20,6 +20,7 @@ func newBuild() *cobra.Command {
 		Use:   "build [PATH...]",
 		Short: "Check a fleet, then write its charts, Terraform, k0sctl.yaml and helmfiles",
 		Long: `Build checks a fleet and writes it to a folder. With any error it writes nothing.
+It passes over the Helm charts and kustomize overlays that no cluster uses; check covers those.
 
 It replaces and removes only files that a build wrote, so Terraform's state and your own
 files are safe there. One folder mirrors one whole fleet: what leaves the fleet is removed.`,

@@ -23,7 +23,12 @@ func newCheck() *cobra.Command {
 	var verbose, failUnchecked bool
 	cmd := &cobra.Command{
 		Use:   "check [PATH...]",
-		Short: "Report every problem in a fleet, a repository for Flux or Argo CD, Helm charts, kustomize overlays or plain manifests",
+		Short: "Report the mistakes in a repository or a fleet",
+		Long: `Check reports the mistakes in plain manifests, Helm charts, kustomize overlays, a repository for
+Flux or Argo CD, or a fleet. It opens no connection.
+
+A folder where Flux or Argo CD begins, such as clusters/prod, is checked as one cluster, and
+--cluster takes its path.`,
 		Example: `  slipway check .
   slipway check fleet --strict --format github
   slipway check charts/web --values prod.yaml
@@ -51,7 +56,7 @@ func newCheck() *cobra.Command {
 	flags.addTo(cmd)
 	output.addTo(cmd, formatText, formatJSON, formatSARIF, formatGitHub)
 	addClusterFlag(cmd, &cluster, "check only the cluster of this `NAME` or the entry at this path, and plain manifests as if deployed there")
-	cmd.Flags().StringArrayVar(&valuesFiles, "values", nil, "also check each native chart that nothing releases with this `FILE`; may be repeated")
+	cmd.Flags().StringArrayVar(&valuesFiles, "values", nil, "also check each Helm chart that no release uses with this values `FILE`; if repeated, with each in turn")
 	cmd.Flags().BoolVar(&verbose, "verbose", false, "list each part that could not be checked")
 	cmd.Flags().BoolVar(&failUnchecked, "fail-unchecked", false, "fail if a part could not be checked")
 	return cmd

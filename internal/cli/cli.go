@@ -54,16 +54,22 @@ func Main() int {
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "slipway",
-		Short: "A compiler for Kubernetes fleets",
-		Long: `Slipway reads one description of clusters, nodes and charts, checks every layer against
-the others offline, and writes Helm charts, Terraform JSON and k0sctl.yaml.
+		Short: "Find the mistakes that would make a Kubernetes deploy fail",
+		Long: `Slipway finds, offline, the mistakes that would make a Kubernetes deploy fail. It checks plain
+manifests, Helm charts, kustomize overlays and repositories for Flux or Argo CD, and shows what
+a change to them will do.
+
+It also compiles a fleet: one description of clusters, nodes and charts, from which it writes
+Helm charts, Terraform JSON and k0sctl.yaml.
 
 A PATH is a file, a folder, or - for standard input. Without one, it is the current folder.
 
 Exit status: 0 fine; 1 the input has errors, a node or download failed, or --verify found a difference;
 2 wrong usage, or could not run; 3 --exit-code found changes.`,
-		Example: `  slipway init fleet
-  slipway check fleet
+		Example: `  slipway check .
+  slipway diff --base origin/main
+
+  slipway init fleet
   slipway build fleet --out dist`,
 		Version:       version(),
 		SilenceUsage:  true,

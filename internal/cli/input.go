@@ -68,12 +68,12 @@ func (f *checkFlags) addRules(cmd *cobra.Command) {
 	f.addKubeVersion(cmd)
 	addRepoURLFlag(cmd, &f.repoURLs)
 	cmd.Flags().StringArrayVar(&f.crds, "crds", nil, "a file or folder of further CRDs at `PATH`; may be repeated")
-	cmd.Flags().StringSliceVar(&f.ignore, "ignore", nil, "silence a `CODE` everywhere; may be repeated")
+	cmd.Flags().StringSliceVar(&f.ignore, "ignore", nil, "silence a `CODE` everywhere; may be repeated or comma-separated")
 	complete(cmd, "ignore", func(*cobra.Command, []string) []string { return code.Names() })
 }
 
 func (f *checkFlags) addKubeVersion(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.kubeVersion, "kube-version", "", "the Kubernetes `VERSION` of whatever names none (default "+kubeversion.Default.String()+")")
+	cmd.Flags().StringVar(&f.kubeVersion, "kube-version", "", "the Kubernetes `VERSION` to assume where the files give none (default "+kubeversion.Default.String()+")")
 }
 
 func (f *checkFlags) options() slipway.Options {

@@ -84,7 +84,7 @@ func (f *syncFlags) addTo(cmd *cobra.Command) {
 	flags.StringVar(&f.config.Kubeconfig, "kubeconfig", "", "the kubeconfig's `FILE` (default: as kubectl finds it)")
 	flags.StringVar(&f.config.Context, "context", "", "the kubeconfig context's `NAME` (default: the Cluster's context, else the current one)")
 	flags.DurationVar(&f.config.Timeout, "request-timeout", 30*time.Second, "give up on a request after this `DURATION`")
-	flags.BoolVar(&f.options.Adopt, "adopt", false, "take over wanted entries that another writer set, and overwrite those that differ")
+	flags.BoolVar(&f.options.Adopt, "adopt", false, "take over the inventory's labels, taints and annotations that another tool set, and overwrite those that differ")
 	flags.BoolVar(&f.options.Prune, "prune", false, "remove what Slipway wrote to Nodes that have left the inventory")
 }
 

@@ -12,7 +12,9 @@ func newRender() *cobra.Command {
 	var valuesFiles []string
 	cmd := &cobra.Command{
 		Use:   "render [PATH...] [--cluster NAME]",
-		Short: "Print the objects that Helm would install on a cluster, or those of an entry of Flux or Argo CD, a kustomize root or a native chart",
+		Short: "Print the objects that would be applied",
+		Long: `Render prints the objects of a fleet's cluster, a folder where Flux or Argo CD begins,
+a kustomize overlay or a Helm chart.`,
 		Example: `  slipway render fleet --cluster dev
   slipway render fleet --cluster dev --release web
   slipway render clusters/prod
@@ -34,6 +36,6 @@ func newRender() *cobra.Command {
 	flags.addTo(cmd)
 	addClusterFlag(cmd, &cluster, soleCluster)
 	cmd.Flags().StringVar(&release, "release", "", "print only the release of this `NAME`, or namespace/name")
-	cmd.Flags().StringArrayVar(&valuesFiles, "values", nil, "a values `FILE` for a native chart; may be repeated, and later ones win")
+	cmd.Flags().StringArrayVar(&valuesFiles, "values", nil, "a values `FILE` for a Helm chart; may be repeated, and later ones win")
 	return cmd
 }

@@ -19,10 +19,11 @@ func newVendor() *cobra.Command {
 	var opts slipway.VendorOptions
 	cmd := &cobra.Command{
 		Use:   "vendor [PATH...]",
-		Short: "Download the third-party charts that a fleet names, and lock their versions",
+		Short: "Download the third-party charts that the files name, and lock their versions",
 		Long: `Vendor downloads charts from Helm repositories and OCI registries, with Helm's credentials.
 It writes slipway.lock, and keeps the archives in .slipway/charts beside it. Commit the
-lock, and commit or cache the archives. If any chart cannot be got, nothing is changed.`,
+lock, and commit or cache the archives. If a download fails, nothing is changed,
+except that a chart which names further charts is kept once it has arrived.`,
 		Example: `  slipway vendor
   slipway vendor --update --prune
 
@@ -64,7 +65,7 @@ lock, and commit or cache the archives. If any chart cannot be got, nothing is c
 	cmd.Flags().BoolVar(&opts.Locked, "locked", false, "never write the lock, and fail if it lacks a chart")
 	cmd.Flags().BoolVar(&opts.Prune, "prune", false, "remove the archives that nothing uses")
 	cmd.Flags().StringVar(&opts.Base, "base", "", "also get the charts of the Git revision `REF`")
-	cmd.Flags().StringSliceVar(&opts.AllowHosts, "allow-host", nil, "connect to no `HOST` but these; may be repeated")
+	cmd.Flags().StringSliceVar(&opts.AllowHosts, "allow-host", nil, "connect only to this `HOST`; may be repeated or comma-separated")
 	return cmd
 }
 

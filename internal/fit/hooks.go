@@ -159,10 +159,16 @@ func (x *index) maker(key objectKey, user member) (member, bool) {
 	if len(found) != 1 || found[0].release != user.release || !x.together(found[0], user) || inEveryNamespace(key) || x.listed(key) {
 		return member{}, false
 	}
-	isUnknown := func(m member) bool {
-		return slices.ContainsFunc([]string{kube.HelmHook, kube.ArgoHook, helmWeight, argoWave}, func(key string) bool { return m.annotations().Get(key).Is(tree.Unknown) })
+	return found[0], found[0].hasKnownStep() && user.hasKnownStep()
+}
+
+// hasKnownStep reports whether the annotations that order an install are all known.
+func (m member) hasKnownStep() bool {
+	if m.Defaulted.Get("metadata").Is(tree.Unknown) || m.annotations().Is(tree.Unknown) {
+		return false
 	}
-	return found[0], !isUnknown(found[0]) && !isUnknown(user) && !found[0].annotations().Is(tree.Unknown) && !user.annotations().Is(tree.Unknown)
+	isUnknown := func(key string) bool { return m.annotations().Get(key).Is(tree.Unknown) }
+	return !slices.ContainsFunc([]string{kube.HelmHook, kube.ArgoHook, helmWeight, argoWave}, isUnknown)
 }
 
 // checkComesFirst reports an object that a workload needs and that is not there in time, and returns whether it did.

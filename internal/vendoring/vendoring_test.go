@@ -236,7 +236,7 @@ func TestEachFileUsesTheNearestLock(t *testing.T) {
 	f.ask("a/app", "web ^1")
 	f.ask("b/other", "db 1.0.0")
 	f.write("b/slipway.lock", string(lock.Entries{}.Print()))
-	f.expect("two locks", options{}, "got db 1.0.0, got web 1.0.0, wrote slipway.lock, wrote b/slipway.lock")
+	f.expect("two locks", options{}, "got db 1.0.0, got web 1.0.0, wrote b/slipway.lock, wrote slipway.lock")
 	fleettest.Expect(t, "archives at the root", len(f.archives()), "1")
 	t.Chdir("a/app")
 	f.ask("../app", "web ^2")
