@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/slipway/slipway/internal/kube"
 	"github.com/slipway/slipway/internal/report"
@@ -17,6 +18,9 @@ type references struct {
 	*index
 	// routed holds the ports that an Ingress sends traffic to.
 	routed map[servicePort]bool
+	// neighbours and typoSearches are for reportTypo.
+	neighbours   func() map[objectKey][]string
+	typoSearches int
 }
 
 // servicePort is one item of a Service's ports.
@@ -26,7 +30,7 @@ type servicePort struct {
 }
 
 func (x *index) checkReferences() {
-	r := &references{index: x, routed: map[servicePort]bool{}}
+	r := &references{index: x, routed: map[servicePort]bool{}, neighbours: sync.OnceValue(x.namesByNamespace)}
 	var services []member
 	for _, m := range x.all {
 		if m.Incomplete || m.namespaceUnknown() {
@@ -65,7 +69,11 @@ func (r *references) require(from member, kind string, name *tree.Node) (member,
 	}
 	key := objectKey{kind, from.Namespace, name.Text}
 	exists := len(r.byName[key]) > 0 || inEveryNamespace(key)
-	if !exists && !r.provided(kind, from.Namespace, name.Text) && !r.makers().mayMake(key, from) {
+	switch {
+	case exists:
+	case r.Incomplete && !r.alone:
+		r.reportTypo(from, key, name.Pos)
+	case !r.provided(kind, from.Namespace, name.Text) && !r.makers().mayMake(key, from):
 		r.reportMissing(from, key, name.Pos)
 	}
 	return r.lookUp(from, kind, name.Text)

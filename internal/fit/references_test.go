@@ -122,3 +122,31 @@ func TestCheckAloneReportsNothingAsAbsent(t *testing.T) {
 	fit.CheckAlone(fit.Alone{Release: &fit.Release{Objects: kubetest.Valid(t, settings, reader)}}, log)
 	kubetest.Expect(t, log, "error[fit/missing-key] Pod web reads the key c, which ConfigMap settings does not have")
 }
+
+func TestBesideUncheckedPartsOnlyATypoIsMissing(t *testing.T) {
+	const typo = "warning[fit/missing-object] Pod web refers to Secret shop-kyes, which is not among the objects"
+	secret := func(name string) string { return object("v1", "Secret", "name: "+name, "") }
+	external := func(name string) string { return object("external-secrets.io/v1", "ExternalSecret", "name: "+name, "") }
+	for _, c := range []struct {
+		name, reads string
+		others      []string
+		want        string
+	}{
+		{"of an object", "shop-kyes", []string{secret("shop-keys")}, typo},
+		{"of one that is made", "shop-kyes", []string{external("shop-keys")}, typo},
+		{"both are there", "shop-kyes", []string{secret("shop-keys"), external("shop-kyes")}, ""},
+		{"another name", "database", []string{secret("shop-keys")}, ""},
+		{"another namespace", "shop-kyes", []string{secret("shop-keys, namespace: kube-system")}, ""},
+		{"a series of numbers", "db-1-keys", []string{secret("db-2-keys")}, ""},
+		{"a series of letters", "keys-a", []string{secret("keys-b")}, ""},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			reader := podWithContainer("envFrom: [{secretRef: {name: " + c.reads + "}}]")
+			cluster := with(append(c.others, reader)...).cluster(t)
+			cluster.Incomplete = true
+			log := report.New()
+			fit.Check(cluster, log)
+			kubetest.Expect(t, log, c.want)
+		})
+	}
+}
