@@ -142,6 +142,10 @@ func (l *Log) locate(ctx context.Context, f *Finding, g *Generated, secrets Secr
 		f.severity = diag.Warning
 		f.thirdParty = false
 	}
+	if f.code == code.UnknownField && !f.blamesValue() {
+		// An action that writes the wrong map gives many unknown fields at one place.
+		f.sameAs = "unknown fields"
+	}
 	if origin.ThirdParty {
 		// All of a third-party chart's findings are at one line, and only their messages tell them apart.
 		f.sameAs = ""

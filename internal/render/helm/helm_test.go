@@ -26,6 +26,8 @@ func TestAFindingIsAtTheLineToChange(t *testing.T) {
 			"web/templates/t.yaml:6 error[schema/unknown-field] spec has no field secrityContext"},
 		{"a template's own text, after a loop", web(service+"spec:\n  ports:\n{{- range until 3 }}\n    - {name: p{{ . }}, port: 8{{ . }}}\n{{- end }}\n  type: ClusterIp", nil),
 			"web/templates/t.yaml:9 error[schema/enum] Service web: type cannot be \"ClusterIp\""},
+		{"an action that writes the wrong map", web(secure+"  affinity: {{- toYaml .Release | nindent 4 }}", nil),
+			"web/templates/t.yaml:6 error[schema/unknown-field] affinity has no field IsInstall"},
 		{"a helper", web(service+"spec:\n  {{- include \"ports\" . | nindent 2 }}", files{"web/templates/_h.tpl": "{{ define \"ports\" }}\nports:\n  - port: 80\n    protocol: TPC\n{{ end }}"}),
 			"web/templates/_h.tpl:4 error[schema/enum] Service web: protocol cannot be \"TPC\""},
 		{"output that is not YAML", web(config+"data:\n  a: b\n   c: d\n", nil),
@@ -93,6 +95,8 @@ func TestDependencies(t *testing.T) {
 		{"a value that a missing one may give", web(service+"spec:\n  ports:\n    - port: {{ (.Values.db).port }}\n", files{"web/Chart.yaml": metadata("web", fmt.Sprintf(remote, "1.0.0"))}),
 			"web/templates/t.yaml:6 warning[kube/required] Service web: an item of ports needs port\n" +
 				"web/Chart.yaml:4: chart db 1.0.0 is not checked: it is not vendored; run slipway vendor"},
+		{"a default of a missing one", web("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Values.db.name | quote }}\n", files{"web/Chart.yaml": metadata("web", fmt.Sprintf(remote, "1.0.0")), "web/values.yaml": "db: {port: 1}"}),
+			"web/Chart.yaml:4: chart db 1.0.0 is not checked: it is not vendored; run slipway vendor"},
 		{"a stray file", web(config, files{"web/charts/README.md": "Text."}),
 			"web/charts/README.md:1 error[helm/chart] Helm takes each file in charts/ for a chart; move this one, or list it in .helmignore"},
 	})

@@ -1,10 +1,13 @@
 package helm
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
 	"strings"
+
+	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 
 	loaddocument "github.com/slipway/slipway/internal/load/document"
 	"github.com/slipway/slipway/internal/render/helm/sandbox"
@@ -35,6 +38,10 @@ func (l *locator) locate(ctx context.Context, at tree.Pos) report.Origin {
 	author := written.Author(start, end)
 	template := innermost(author.Places)
 
+	if author.Blank && l.LacksDependencies && l.readsSubchartValue(author.Places) {
+		// The defaults of the missing dependency are likely to fill it, so nothing is reported.
+		return report.Origin{Pos: template.Pos, ThirdParty: true, Doubtful: true}
+	}
 	// At an install, lookup or the defaults of a missing dependency may fill a blank.
 	mayBeFilled := author.Blank && (written.LookedUp || l.LacksDependencies)
 	origin := report.Origin{Pos: template.Pos, Doubtful: l.isTest() || mayBeFilled, Floating: l.Floating, Ignore: l.ignored()}
@@ -70,6 +77,14 @@ func (l *locator) locate(ctx context.Context, at tree.Pos) report.Origin {
 		origin.Key = &inTemplate
 	}
 	return origin
+}
+
+// readsSubchartValue reports whether one of the actions reads below the key of a dependency.
+func (l *locator) readsSubchartValue(stack []sandbox.Place) bool {
+	actions := actionsOf(stack)
+	return slices.ContainsFunc(l.Chart.root.chart.Metadata.Dependencies, func(d *chartv2.Dependency) bool {
+		return d != nil && strings.Contains(actions, ".Values."+cmp.Or(d.Alias, d.Name)+".")
+	})
 }
 
 // explainSyntax returns a note for output that is not YAML. The template's line may look sound, and an action above have the wrong indent.

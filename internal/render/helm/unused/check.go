@@ -17,8 +17,14 @@ const maxHints = 200
 // Check warns at each topmost key of a release's merged values that the chart cannot be reading.
 func (u *Usage) Check(values *tree.Node, log *report.Log) {
 	a := u.with(values)
-	if a.gaveUp() {
+	if a.gaveUp() || a.at[top].whole {
+		checkSpelling(u.chart, values, "", log)
 		return
+	}
+	for _, d := range dependencies(u.chart) {
+		if d.chart != nil && a.open(a.match([]place{top}, d.key)) {
+			checkSpelling(d.chart, values.Get(d.key), d.key, log)
+		}
 	}
 	c := checker{places: &a.places, subcharts: a.subcharts, used: map[*tree.Node]bool{}}
 	c.walk(values, location{places: []place{top}})

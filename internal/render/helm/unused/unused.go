@@ -14,7 +14,7 @@ import (
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 )
 
-// Past any of these limits, nothing is reported for the chart.
+// Past any of these limits, the chart counts as reading all its values.
 const (
 	// maxSteps bounds time and memory. A step is about one node of a template.
 	maxSteps = 5_000_000
@@ -30,7 +30,8 @@ const (
 
 // Usage is what a chart could read. It is safe for concurrent use.
 type Usage struct {
-	read *analysis
+	read  *analysis
+	chart *chartv2.Chart
 }
 
 // Read analyses a chart as Helm's loader gives it, before its dependencies are processed. It leaves the chart unchanged.
@@ -50,7 +51,7 @@ func Read(chart *chartv2.Chart) *Usage {
 		a.execute(m.tree, value{m.context}, unknown())
 	}
 	a.followTexts()
-	return &Usage{read: a}
+	return &Usage{read: a, chart: chart}
 }
 
 // analysis is the state of one pass over a chart.

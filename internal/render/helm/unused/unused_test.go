@@ -246,3 +246,25 @@ func TestHostileChartsEnd(t *testing.T) {
 		t.Run(name, func(t *testing.T) { expect(t, c.chart, map[string]string{"other: 1": c.want}) })
 	}
 }
+
+func TestATypoIsFoundWhereAllValuesAreRead(t *testing.T) {
+	app := func(folder string) files {
+		return files{
+			folder + "Chart.yaml":                chartYAML("app", ""),
+			folder + "templates/all.yaml":        "{{ toYaml .Values }} {{ .Values.services }}",
+			folder + "charts/common/Chart.yaml":  chartYAML("common", "type: library\n"),
+			folder + "charts/common/values.yaml": "{persistence: {}, service: {}, route: {}}",
+		}
+	}
+	expect(t, app(""), map[string]string{
+		"persistance: {a: 1}":                       "1:1 the chart does not read the value persistance (did you mean persistence?)",
+		"{persistance: {a: 1}, persistence: {}}":    "",
+		"{persistance: 1, a: '{{ .persistance }}'}": "",
+		"services: {a: 1}":                          "",
+		"rout: {a: 1}":                              "",
+		"anything: {a: 1}":                          "",
+	})
+	expect(t, app("charts/app/"), map[string]string{
+		"app: {persistenc: {a: 1}}": "1:7 the chart does not read the value app.persistenc (did you mean app.persistence?)",
+	})
+}
