@@ -90,7 +90,7 @@ func (p *spare) dropGuessedWarnings(opts Options, log *report.Log) {
 	}
 	log.Review(func(f report.Reviewed) report.Ruling {
 		if e := p.entryOf(f.Cluster); e != nil && e.IsGuess && f.Severity == diag.Warning {
-			return report.Ruling{Why: "no file says that the chart is installed so, and its warnings are left out", Remedy: guessRemedy, File: e.Path}
+			return report.Ruling{Why: "no Application installs the chart this way, so its warnings are left out", Remedy: guessRemedy, File: e.Path}
 		}
 		return report.Ruling{}
 	})
@@ -141,7 +141,7 @@ func (p *spare) rule(f report.Reviewed, e *entry.Entry) report.Ruling {
 	}
 	switch {
 	case e != nil && e.IsGuess:
-		return report.Ruling{Why: "no file says that the chart is installed as in " + e.Path}
+		return report.Ruling{Why: "no Application installs the chart as in " + e.Path}
 	case e != nil && !e.IsFragment(), e == nil && (f.Cluster != "" || p.used[real]):
 		return report.Ruling{}
 	case real == "" || file.Named || file.File != nil && document.MentionsOurs(file.Text):

@@ -216,6 +216,16 @@ func (f Files) Name(within string) string { return filepath.Join(f.Top, filepath
 // Clean returns a path from the root, which it cannot leave.
 func Clean(within string) string { return path.Join(".", path.Join("/", within)) }
 
+// Upward returns a folder and each above it.
+func Upward(dir string) []string {
+	folders := []string{dir}
+	for dir != "." && dir != "/" {
+		dir = path.Dir(dir)
+		folders = append(folders, dir)
+	}
+	return folders
+}
+
 // Has reports whether there is a file or folder at a path.
 func (f Files) Has(within string) bool {
 	_, err := f.Tree.Stat(f.Name(within))

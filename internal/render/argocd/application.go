@@ -53,6 +53,7 @@ func (f *follower) followApplication() {
 	f.Prunes = automated.Get("prune").True() && (!automated.Get("enabled").IsSet() || automated.Get("enabled").True())
 	f.Cascades = slices.ContainsFunc(f.Node.Get("metadata", "finalizers").Elements(), func(n *tree.Node) bool { return strings.HasPrefix(n.Str(), Finalizer) })
 	f.CreatesNamespace = f.hasOption("CreateNamespace=true")
+	f.checkSyncOptions()
 	f.readDestination()
 	sources := f.sources()
 	f.checkProject(sources)
@@ -134,6 +135,7 @@ func (f *follower) synced(documents []*tree.Node) []*tree.Node {
 	place := map[identity]int{}
 	var kept []*tree.Node
 	for _, n := range documents {
+		f.checkAnnotations(n)
 		if isSkipped(n) {
 			continue
 		}

@@ -36,6 +36,9 @@ func (s *set) clusterSets(generator *tree.Node) []*tree.Node {
 	}
 	clusters := s.clusters()
 	switch {
+	case !s.checkSelector(generator.Get("selector")):
+		s.Incomplete = true
+		return nil
 	case generator.Get("flatList").True():
 		s.Skip(generator.At("flatList"), "it takes all clusters as one list", "check the Applications that argocd appset generate prints")
 		return nil

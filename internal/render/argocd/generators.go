@@ -5,19 +5,18 @@ import (
 	"slices"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/slipway/slipway/internal/chart/values"
 	"github.com/slipway/slipway/internal/load"
 	"github.com/slipway/slipway/internal/render/apply"
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/report/code"
+	"github.com/slipway/slipway/internal/report/suggest"
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
 // generate returns the sets of parameters of a generator. Each is a map.
 func (s *set) generate(generator *tree.Node) []*tree.Node {
-	if generator.Is(tree.Unknown) || generator.Get("selector").HasUnknown() {
+	if generator.Is(tree.Unknown) || generator.Get("selector").HasUnknown() || !s.checkSelector(generator.Get("selector")) {
 		s.Incomplete = true
 		return nil
 	}
@@ -51,33 +50,6 @@ func (s *set) generate(generator *tree.Node) []*tree.Node {
 func (s *set) refuseMany(at tree.Pos) {
 	s.Incomplete = true
 	s.Log.Error(code.FluxLimit, at, "the generator gives more than the limit of %d Applications", maxGenerated)
-}
-
-// selects reports whether a label selector, which may be absent, takes a map of strings. An unknown value may be any.
-func selects(selector, labels *tree.Node) bool {
-	isUnknown := func(key string) bool {
-		return !apply.IsKnown(labels.Get(key)) || strings.HasPrefix(key, "metadata.") && labels.Get("metadata").Is(tree.Unknown)
-	}
-	for _, f := range selector.Get("matchLabels").Entries() {
-		if !isUnknown(f.Key) && (labels.Get(f.Key) == nil || labels.Get(f.Key).Str() != f.Value.Str()) {
-			return false
-		}
-	}
-	for _, expression := range selector.Get("matchExpressions").Elements() {
-		key := expression.Get("key").Str()
-		value := labels.Get(key)
-		isListed := value != nil && slices.ContainsFunc(expression.Get("values").Elements(), func(n *tree.Node) bool { return n.Str() == value.Str() })
-		holds := map[metav1.LabelSelectorOperator]bool{
-			metav1.LabelSelectorOpIn:           isListed,
-			metav1.LabelSelectorOpNotIn:        !isListed,
-			metav1.LabelSelectorOpExists:       value != nil,
-			metav1.LabelSelectorOpDoesNotExist: value == nil,
-		}
-		if !isUnknown(key) && !holds[metav1.LabelSelectorOperator(expression.Get("operator").Str())] {
-			return false
-		}
-	}
-	return true
 }
 
 // flattened returns nested parameters as strings under dotted keys.
@@ -219,6 +191,11 @@ func (s *set) merge(generator *tree.Node) []*tree.Node {
 		s.Incomplete = true
 		return nil
 	}
+	if len(generators) == 1 {
+		s.Incomplete = true
+		s.Log.Error(code.ArgoTemplate, generator.At("generators"), "a merge takes at least two generators").Hint("use the one generator without merge")
+		return nil
+	}
 	keyOf := func(parameters *tree.Node) string {
 		var key []string
 		for _, name := range generator.Get("mergeKeys").Elements() {
@@ -226,13 +203,20 @@ func (s *set) merge(generator *tree.Node) []*tree.Node {
 		}
 		return strings.Join(key, "\x00")
 	}
-	merged := s.generate(generators[0])
+	distinct := func(child *tree.Node) []*tree.Node {
+		sets := s.generate(child)
+		if !s.checkDistinct(sets, keyOf, generator.Get("mergeKeys")) {
+			return nil
+		}
+		return sets
+	}
+	merged := distinct(generators[0])
 	place := map[string]int{}
 	for i, parameters := range merged {
 		place[keyOf(parameters)] = i
 	}
 	for _, later := range generators[1:] {
-		for _, override := range s.generate(later) {
+		for _, override := range distinct(later) {
 			i, found := place[keyOf(override)]
 			switch {
 			case found && apply.HasMark(keyOf(override)):
@@ -244,6 +228,34 @@ func (s *set) merge(generator *tree.Node) []*tree.Node {
 		}
 	}
 	return merged
+}
+
+// checkDistinct reports whether a merge's keys tell the sets of one generator apart, and logs an error if not.
+func (s *set) checkDistinct(sets []*tree.Node, keyOf func(*tree.Node) string, mergeKeys *tree.Node) bool {
+	seen := map[string]*tree.Node{}
+	for _, parameters := range sets {
+		key := keyOf(parameters)
+		if parameters.HasUnknown() || apply.HasMark(key) {
+			continue
+		}
+		first := seen[key]
+		if first == nil {
+			seen[key] = parameters
+			continue
+		}
+		s.Incomplete = true
+		names := flattened(first).Keys()
+		for _, name := range mergeKeys.Elements() {
+			if !slices.Contains(names, name.Str()) {
+				s.Log.Error(code.ArgoTemplate, name.Pos, "a generator of the merge gives no parameter %s, so nothing tells its sets apart", name.Str()).
+					Hint("%s", suggest.Hint(name.Str(), names))
+				return false
+			}
+		}
+		s.Log.Error(code.ArgoTemplate, parameters.Pos, "two sets of one generator have the same mergeKeys").Note(first.Pos, "the other is from here")
+		return false
+	}
+	return true
 }
 
 func allUnknown(parameters *tree.Node) *tree.Node {

@@ -16,7 +16,7 @@ func (f *follower) checkProject(sources []*tree.Node) {
 	if name.Str() == "" || !apply.IsKnown(name) {
 		return
 	}
-	ref := apply.Reference{Kind: "AppProject", Name: name.Text, At: name.Pos, IsData: true}
+	ref := apply.Reference{Kind: "AppProject", Name: name.Text, At: name.Pos, NamespaceAt: name.Pos, IsData: true}
 	project := f.Cluster.Find(f.Home, ref)
 	if project == nil {
 		if name.Text != "default" {

@@ -58,7 +58,7 @@ func (f *Follower) charts(ctx context.Context, in Input) []*candidate {
 func needsValues(chart *helm.Chart) bool {
 	defaults := chart.EditableDefaults().Entries()
 	isBlank := func(f tree.Field) bool { return f.Value.Is(tree.Null) || f.Value.Is(tree.String) && f.Value.Text == "" }
-	return slices.ContainsFunc(defaults, isBlank) || len(defaults) == 0 && chart.Mentions(".Values.")
+	return slices.ContainsFunc(defaults, isBlank) || len(defaults) == 0 && chart.Mentions(".Values")
 }
 
 var variantName = regexp.MustCompile(`^values[-._].+\.ya?ml$`)

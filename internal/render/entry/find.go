@@ -28,7 +28,7 @@ type Entry struct {
 	isUnlisted bool
 }
 
-// IsUnlisted reports whether it is files that the kustomization beside them, which is in use, does not list.
+// IsUnlisted reports whether it is files that the kustomization beside or above them, which is in use, does not list.
 func (e *Entry) IsUnlisted() bool { return e.isUnlisted }
 
 // IsAt reports whether a path, as the user would type it, is the entry's, or that of its folder or one of its files.
@@ -108,7 +108,7 @@ func (f *Follower) Find(ctx context.Context, in Input) []*Entry {
 func (f *Follower) orderOf(ctx context.Context, c *candidate) []int {
 	repository := f.Repository(ctx, c.from, c.dir)
 	aims := f.aimsIn(repository)
-	around := upward(repository.PathOf(c.dir))
+	around := apply.Upward(repository.PathOf(c.dir))
 	likelihood := 3
 	for file := range c.files {
 		for _, n := range aims.byFile[file] {
@@ -152,7 +152,7 @@ func markSwitchedOff(entries []*Entry) {
 	}
 	for _, e := range entries {
 		files := e.context.Repository.Tree
-		beside := kustomize.FileIn(files, e.dir)
+		beside := e.nearestKustomization()
 		isLeaf := !slices.ContainsFunc(e.Appliers, func(a *apply.Applier) bool { return a.Parent != nil && a.Kind.IsArgo() })
 		if beside != "" && isLeaf && listing[files.RealPath(beside)] && !e.Files()[files.RealPath(beside)] {
 			e.context.Fragment = true
@@ -161,12 +161,23 @@ func markSwitchedOff(entries []*Entry) {
 	}
 }
 
+// nearestKustomization returns the kustomization in the entry's folder or the nearest above it, or "". That at the top of the repository is no neighbour's.
+func (e *Entry) nearestKustomization() string {
+	repository := e.context.Repository
+	for i, dir := range apply.Upward(repository.PathOf(e.dir)) {
+		if file := kustomize.FileIn(repository.Tree, repository.Name(dir)); file != "" && (i == 0 || dir != ".") {
+			return file
+		}
+	}
+	return ""
+}
+
 // named gives each entry a path of its own, and sorts them.
 func named(entries []*Entry) []*Entry {
 	used := map[string]bool{}
 	for _, e := range entries {
 		repository := e.context.Repository
-		around := upward(repository.PathOf(e.dir))
+		around := apply.Upward(repository.PathOf(e.dir))
 		for _, a := range e.Appliers {
 			for _, folder := range a.Folders {
 				if levels := slices.Index(around, folder); !e.IsGuess && a.Parent == nil && levels > 0 && e.applied[e.parts[0].real] {

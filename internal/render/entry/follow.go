@@ -254,6 +254,10 @@ func (all *Followed) MayApplyMore() bool {
 		if !a.Incomplete || a.LacksChart || a.Kind == apply.HelmRelease || len(a.Documents) > 0 && a.Kind != apply.ApplicationSet {
 			return false
 		}
+		// Its own folder was read, so it lacks only a remote base.
+		if a.Kind == apply.Kustomization && len(a.Folders) > 0 && !a.Log.Failed() && !a.Spec.HasUnknown() {
+			return false
+		}
 		isArtifact := a.Kind == apply.Kustomization && a.Spec.Get("sourceRef", "kind").Str() != "GitRepository"
 		return isArtifact || a.Kind == apply.ApplicationSet || a.Log.Failed() || a.Spec.Any(isHere)
 	})

@@ -74,7 +74,7 @@ func (f *Follower) areOneCluster(ctx context.Context, dir string, members []*can
 	aims := f.aimsIn(repository)
 	holder := map[string]*candidate{}
 	for _, c := range members {
-		around := upward(repository.PathOf(c.dir))
+		around := apply.Upward(repository.PathOf(c.dir))
 		for file := range c.files {
 			for _, n := range aims.byFile[file] {
 				name := n.Get("metadata", "namespace").Str() + "/" + n.Get("metadata", "name").Str()

@@ -2,7 +2,6 @@ package entry
 
 import (
 	"maps"
-	"path"
 	"slices"
 
 	"github.com/slipway/slipway/internal/kube/crd/known"
@@ -58,18 +57,8 @@ func targets(repository *apply.Repository, n *tree.Node) []string {
 	return folders
 }
 
-// upward returns a folder and each above it.
-func upward(dir string) []string {
-	folders := []string{dir}
-	for dir != "." && dir != "/" {
-		dir = path.Dir(dir)
-		folders = append(folders, dir)
-	}
-	return folders
-}
-
 // around returns the folders that hold a part, from the nearest.
-func (l *layout) around(part *Part) []string { return upward(l.PathOf(part.dir())) }
+func (l *layout) around(part *Part) []string { return apply.Upward(l.PathOf(part.dir())) }
 
 func (l *layout) appliesOwnPart(n *tree.Node, part *Part) bool {
 	return slices.ContainsFunc(targets(l.Repository, n), func(folder string) bool { return slices.Contains(l.around(part), folder) })
@@ -127,7 +116,7 @@ func (l *layout) isFragment(isSpare bool) bool {
 	// A Kustomization that gives defaults to others may reach these by a way that cannot be followed, such as an OCI artifact.
 	othersPatch := slices.ContainsFunc(l.aims.patching, func(file string) bool { return !own[file] })
 	isCluster := clusterFolder(l.dir) == l.dir
-	return othersPatch && !isCluster && !l.any(patchesAppliers) || l.aims.cover(upward(l.PathOf(l.dir)), isOwn)
+	return othersPatch && !isCluster && !l.any(patchesAppliers) || l.aims.cover(apply.Upward(l.PathOf(l.dir)), isOwn)
 }
 
 // patchesAppliers reports whether an object is a Flux Kustomization with a patch for every Kustomization or HelmRelease.

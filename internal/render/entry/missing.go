@@ -8,6 +8,7 @@ import (
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/report/code"
 	"github.com/slipway/slipway/internal/report/suggest"
+	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
 // absence is an object that an applier needs, with those that it may have meant.
@@ -64,9 +65,9 @@ func (m absence) report(isWhole, mayBeHidden bool) {
 	case m.ref.Name == "flux-system":
 		// An installer makes it.
 	case inFiles == 0 && (!mayBeHidden || m.similar != nil):
-		m.warn("which no file has")
+		m.warn(m.ref.At, "which no file has")
 	case inFiles > 0 && isWhole && !mayBeHidden:
-		m.warn("which nothing applies to "+report.ThisCluster).Note(m.context.Repository.Declared(m.ref.Kind, m.ref.Name)[0].At("metadata", "name"), "it is declared here")
+		m.warn(m.ref.At, "which nothing applies to "+report.ThisCluster).Note(m.context.Repository.Declared(m.ref.Kind, m.ref.Name)[0].At("metadata", "name"), "it is declared here")
 	}
 }
 
@@ -83,14 +84,14 @@ func (m absence) reportData() {
 	}
 	for _, one := range m.context.Cluster.All(m.by.Home, m.ref.Kind) {
 		if hash, found := strings.CutPrefix(one.Name, m.ref.Name+"-"); found && len(hash) == hashLength && isHash(hash) && one.Namespace == m.ref.Namespace {
-			m.warn("but kustomize adds a hash to the name that it generates").Note(one.Node.At("metadata", "name"), "it is generated here").
+			m.warn(m.ref.At, "but kustomize adds a hash to the name that it generates").Note(one.Node.At("metadata", "name"), "it is generated here").
 				Hint("set disableNameSuffixHash: true, or tell kustomize of this field with a nameReference configuration")
 			return
 		}
 	}
 	switch {
 	case m.similar != nil && suggest.Distance(m.similar.Name, m.ref.Name) <= 2 && len(m.context.Repository.Declared(m.ref.Kind, m.ref.Name)) == 0:
-		m.warn("which no file has")
+		m.warn(m.ref.At, "which no file has")
 	case m.elsewhere != nil && m.ref.Kind == "ConfigMap" && !m.elsewhere.Node.Get("metadata", "annotations").IsSet() && !m.context.Fragment:
 		// With an annotation, a controller may copy it.
 		m.warnOfNamespace().Hint("Flux reads it only from the object's own namespace")
@@ -100,12 +101,12 @@ func (m absence) reportData() {
 // isHash reports whether a text has only the characters of kustomize's hashes.
 func isHash(text string) bool { return strings.Trim(text, "2456789bcdfghkmt") == "" }
 
-func (m absence) warn(why string) *report.Finding {
+func (m absence) warn(at tree.Pos, why string) *report.Finding {
 	rule := code.FluxMissing
 	if m.by.Kind.IsArgo() {
 		rule = code.ArgoProject
 	}
-	finding := m.by.Log.Warn(rule, m.ref.At, "%s refers to %s %s, %s", m.by, m.ref.Kind, m.ref.Name, why).SameAs(m.ref.Name)
+	finding := m.by.Log.Warn(rule, at, "%s refers to %s %s, %s", m.by, m.ref.Kind, m.ref.Name, why).SameAs(m.ref.Name)
 	if m.similar != nil && m.elsewhere == nil {
 		finding.Hint("did you mean %s?", m.similar.Name)
 	}
@@ -113,6 +114,6 @@ func (m absence) warn(why string) *report.Finding {
 }
 
 func (m absence) warnOfNamespace() *report.Finding {
-	return m.warn("which is not in the namespace "+m.ref.Namespace).
+	return m.warn(m.ref.NamespaceAt, "which is not in the namespace "+m.ref.Namespace).
 		Note(m.elsewhere.Node.At("metadata", "name"), "there is one in the namespace %s", apply.Shown(m.elsewhere.Namespace))
 }

@@ -57,6 +57,7 @@ func Follow(ctx context.Context, c *apply.Context, a *apply.Applier) {
 func referenceOf(n *tree.Node, kind, namespace string) (ref apply.Reference, ok bool) {
 	ref = apply.Reference{Kind: kind, Name: n.Get("name").Str(), At: n.At("name")}
 	ref.Namespace = cmp.Or(n.Get("namespace").Str(), namespace)
+	ref.NamespaceAt = cmp.Or(n.Get("namespace"), n.Get("name")).At()
 	return ref, kind != "" && ref.Name != "" && !apply.HasMark(ref.Name) && !n.Get("namespace").Is(tree.Unknown)
 }
 

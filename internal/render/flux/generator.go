@@ -190,7 +190,7 @@ func (a *assembly) copy(operation *tree.Node) bool {
 			a.files[target] = from.Name(source)
 			delete(a.merged, target)
 		case path.Base(target) == "values.yaml":
-			a.merged[target] = append(a.merged[target], source)
+			a.merged[target] = append(a.merged[target], path.Join(from.start, source))
 		default:
 			a.Skip(at, "its artifact has a merged file, "+target, "check the files that the artifact is made from")
 			return false

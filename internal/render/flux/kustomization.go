@@ -40,7 +40,9 @@ func (f *follower) followKustomization() {
 			f.Log.Error(code.FluxNamespace, n.At("metadata", "name"), "%s %s has no namespace, and Flux has no default one", n.Get("kind").Str(), apply.Shown(n.Get("metadata", "name").Str())).
 				Note(f.Pos(), "%s applies it", f.Applier).Hint("set targetNamespace on the Kustomization, or give the object a namespace")
 		}
-		f.Documents = append(f.Documents, f.withCommonMetadata(n))
+		n = f.withCommonMetadata(n)
+		f.checkPolicies(n)
+		f.Documents = append(f.Documents, n)
 	}
 }
 
@@ -65,11 +67,11 @@ func (f *follower) build() []*tree.Node {
 		return nil
 	}
 	dir := apply.Clean(written)
-	if f.Delivered[dir] || !f.require(from, apply.Want{Path: dir, At: f.Spec.At("path"), Folder: true, Hint: "the path starts at the root of the source"}) {
+	if f.Delivered[path.Join(from.start, dir)] || !f.require(from, apply.Want{Path: dir, At: f.Spec.At("path"), Folder: true, Hint: "the path starts at the root of the source"}) {
 		return nil
 	}
 	if from.Tree == f.Repository.Tree {
-		f.Folders = append(f.Folders, dir)
+		f.Folders = append(f.Folders, path.Join(from.start, dir))
 	}
 	settings, ok := f.settings(from, dir)
 	edit := kustomize.Edit{At: settings.Pos, Lenient: true, Change: func(n *tree.Node) *tree.Node { return edited(n, settings) }}

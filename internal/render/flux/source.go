@@ -3,7 +3,9 @@ package flux
 import (
 	"cmp"
 	"io/fs"
+	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -24,6 +26,8 @@ type artifact struct {
 	apply.Files
 	// spec is that of a GitRepository, and is empty for one that no file declares. It is nil for any other source.
 	spec *tree.Node
+	// start is the folder of the repository that is its root, or is empty for the top.
+	start string
 	// merged has, for a values.yaml, the files that an ArtifactGenerator merges into it.
 	merged map[string][]string
 	// patterns has those of the .sourceignore files in and above each folder.
@@ -68,17 +72,55 @@ func (f *follower) artifactOf(ref apply.Reference) *artifact {
 	case "ExternalArtifact":
 		return f.generatedArtifact(ref)
 	}
+	if ref.Kind == "OCIRepository" && ref.Name == bootstrapName {
+		if pushed := f.pushedArtifact(ref); pushed != nil {
+			return pushed
+		}
+	}
 	spec := f.source(ref)
 	if address := spec.Get("url").Str(); address != "" && f.Repository.Is(address) {
-		// The artifact may be pushed from any folder.
-		pushed := &artifact{Files: f.Repository.Files}
-		pushed.TopIsAssumed = true
-		return pushed
+		whole := &artifact{Files: f.Repository.Files}
+		whole.TopIsAssumed = true
+		return cmp.Or(f.pushedArtifact(ref), whole)
 	}
 	if spec != nil {
 		f.Skip(ref.At, "its source, "+ref.Kind+" "+ref.Name+", is not this repository", apply.OtherRepositoryRemedy)
 	}
 	return nil
+}
+
+// pushedArtifact returns the folder of this repository that an OCI artifact is pushed from, or nil.
+// No file names it, so it is the one from which most paths in the artifact lead somewhere, if more than half do.
+func (f *follower) pushedArtifact(ref apply.Reference) *artifact {
+	type key struct{ pushedAs string }
+	return apply.Once(f.Cluster, key{ref.Name}, func() *artifact {
+		votes := map[string]int{}
+		voters := 0
+		for _, d := range f.Repository.Appliers() {
+			spec := d.Node.Get("spec")
+			within := apply.Clean(spec.Get("path").Str())
+			isUser := spec.Get("sourceRef", "kind").Str() == ref.Kind && spec.Get("sourceRef", "name").Str() == ref.Name
+			if !isUser || within == "." || hasVariable(within) {
+				continue
+			}
+			voters++
+			for _, dir := range apply.Upward(f.Repository.PathOf(filepath.Dir(d.Node.Pos.File))) {
+				if f.Repository.Has(path.Join(dir, within)) {
+					votes[dir]++
+				}
+			}
+		}
+		best := "."
+		for _, dir := range slices.Sorted(maps.Keys(votes)) {
+			if votes[dir] > votes[best] {
+				best = dir
+			}
+		}
+		if votes[best]*2 <= voters {
+			return nil
+		}
+		return &artifact{Files: apply.Files{Tree: f.Repository.Tree, Top: f.Repository.Name(best), TopIsAssumed: true}, start: best}
+	})
 }
 
 func (f *follower) gitArtifact(ref apply.Reference) *artifact {

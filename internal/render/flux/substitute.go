@@ -19,7 +19,7 @@ import (
 // break, so none reaches beyond its scalar. Doing the same scalar by scalar keeps every position.
 
 // noSubstitution is the annotation or label that, set to disabled, exempts an object.
-const noSubstitution = "kustomize.toolkit.fluxcd.io/substitute"
+const noSubstitution = policyPrefix + "substitute"
 
 const escapeHint = "write $${ to keep it as text, or annotate the object with " + noSubstitution + ": disabled"
 
