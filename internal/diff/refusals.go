@@ -50,7 +50,7 @@ func (c *comparison) checkRefusals(s *step, storage update.Storage) {
 	}
 	// What a variable comes to may be the same.
 	refusals = slices.DeleteFunc(refusals, func(r update.Refusal) bool {
-		return r.Difference.Old.Is(tree.Unknown) && r.Difference.New.Is(tree.Unknown)
+		return r.Old.Is(tree.Unknown) && r.New.Is(tree.Unknown)
 	})
 	if len(refusals) == 0 {
 		return

@@ -124,7 +124,7 @@ func placeOf(at sandbox.Place) place {
 	offset := min(at.Offset, len(text))
 	before := text[:offset]
 	line, _, _ := strings.Cut(text[offset:], "\n")
-	length := strings.IndexAny(line, " :,")
+	length := strings.IndexAny(line, " :,]}")
 	if strings.LastIndex(before, "{{") > strings.LastIndex(before, "}}") {
 		length = strings.Index(line, "}}")
 	}
