@@ -96,7 +96,7 @@ func platformFirst(a, b plan.Change) int {
 	)
 }
 
-const mendRemedy = "mend the errors, and vendor the charts of both revisions"
+const fixRemedy = "fix the errors, and vendor the charts of both revisions"
 
 // isComparable reports whether both revisions of a cluster could be read. If not, it counts the cluster as unchecked.
 func (c *comparison) isComparable() bool {
@@ -114,7 +114,7 @@ func (c *comparison) isComparable() bool {
 	if c.after == nil {
 		at = c.oldLine(at)
 	}
-	c.log.Unchecked(at, "the change to cluster "+t.name, "one of its revisions cannot be read", mendRemedy)
+	c.log.Unchecked(at, "the change to cluster "+t.name, "one of its revisions cannot be read", fixRemedy)
 	return false
 }
 

@@ -76,7 +76,8 @@ func Compare(ctx context.Context, before, after Revision, only string) (plan.Pla
 
 	fresh, old := r.newFindings(findingsOf)
 	fresh = slices.DeleteFunc(fresh, func(d diag.Diagnostic) bool { return repeats(d, explained) })
-	p.OldFindings = old
+	p.OldFindings = len(old)
+	r.countHidden(old)
 	p.Diagnostics = slices.Concat(fresh, after.Fleet.PresentSilenced(r.log))
 	slices.SortStableFunc(p.Diagnostics, func(a, b diag.Diagnostic) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))

@@ -4,11 +4,12 @@ import (
 	"slices"
 
 	"github.com/slipway/slipway/diag"
+	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/report/code"
 )
 
-// newFindings returns the findings of check that the base does not have, and counts the others.
-func (r *run) newFindings(only string) (fresh diag.List, old int) {
+// newFindings splits the findings of check into those that the base does not have, and the others.
+func (r *run) newFindings(only string) (fresh, old diag.List) {
 	findings := matcher[diag.Diagnostic]{olds: about(only, r.old.Findings), news: about(only, r.new.Findings)}
 	type key struct {
 		code                diag.Code
@@ -34,12 +35,43 @@ func (r *run) newFindings(only string) (fresh diag.List, old int) {
 		switch {
 		case p.new == nil:
 		case p.old != nil && r.touchesNoMore(*p.new, *p.old):
-			old++
+			old = append(old, *p.new)
 		default:
 			fresh = append(fresh, *p.new)
 		}
 	}
 	return fresh, old
+}
+
+// countHidden counts as unchecked what lies behind the errors that both revisions have. Those are not shown, so the plan would pass for a whole one.
+func (r *run) countHidden(old diag.List) {
+	type key struct {
+		file string
+		code diag.Code
+	}
+	seen := map[key]bool{}
+	for _, d := range old {
+		if d.Severity != diag.Error || seen[key{d.File, d.Code}] {
+			continue
+		}
+		seen[key{d.File, d.Code}] = true
+		if r.mayHideChange(d) {
+			at := report.Pos{File: d.File, Line: int32(d.Line)}
+			r.log.Unchecked(at, "a change behind the error "+string(d.Code), "both revisions have it, and it leaves part of the input unread", "run slipway check, and fix it")
+		}
+	}
+}
+
+func (r *run) mayHideChange(d diag.Diagnostic) bool {
+	rule, _ := code.Lookup(code.Code(d.Code))
+	// What fails to render may draw on any file. Other errors hide only a part of their own.
+	switch rule.Code.Family() {
+	case "helm":
+		return true
+	case "kustomize", "flux", "argocd", "lock":
+		return rule.Blocks
+	}
+	return rule.Blocks && r.new.text(d.File) != r.old.text(r.new.counterpart(d.File))
 }
 
 // about returns the findings that touch a cluster, or no cluster. With no name, it returns all.

@@ -122,7 +122,7 @@ func (c *comparison) mayHave(i *item, own, other *side, otherTarget *target) boo
 		later = c.placeOfLater(i.owner)
 	}
 	at := cmp.Or(later, c.after.pos, own.Fleet.Origin(i.Node.Pos))
-	c.log.Unchecked(c.new.Fleet.Origin(at), what, "one of the revisions is not known in full", mendRemedy)
+	c.log.Unchecked(c.new.Fleet.Origin(at), what, "one of the revisions is not known in full", fixRemedy)
 	return true
 }
 

@@ -44,7 +44,7 @@ func (c *comparison) comparePlatforms() {
 		c.take(c.newPlatform())
 	case !c.before.isPlatformReadable() || !c.after.isPlatformReadable():
 		if !compare.Equal(c.before.block(), c.after.block()) {
-			c.log.Unchecked(c.after.pos, "the change to the platform of cluster "+c.after.name, "one of its revisions cannot be read", mendRemedy)
+			c.log.Unchecked(c.after.pos, "the change to the platform of cluster "+c.after.name, "one of its revisions cannot be read", fixRemedy)
 		}
 	case c.before.cloud() != c.after.cloud():
 		c.add(plan.Change{Action: plan.Replace, Kind: verdict.KindCluster, Name: c.after.name})

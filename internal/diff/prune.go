@@ -170,7 +170,7 @@ func (c *comparison) leaveApplier(old *item) {
 	o := c.outlookOf(old.Defaulted, old.owner.by)
 	switch {
 	case o.fate == unread:
-		c.log.Unchecked(c.placeOfOwner(old.owner), "the list of objects that "+old.owner.by.String()+" deletes", "one of the revisions is not known in full", mendRemedy)
+		c.log.Unchecked(c.placeOfOwner(old.owner), "the list of objects that "+old.owner.by.String()+" deletes", "one of the revisions is not known in full", fixRemedy)
 	case o.fate == marked || old.inUpdatedCRDs:
 		c.list(plan.Orphan, old)
 	case o.fate == left:

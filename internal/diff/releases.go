@@ -143,6 +143,6 @@ func (c *comparison) reportUnseenUninstall(old *owner) {
 		if entry := c.uninstalled(old); entry != nil {
 			at = entry.Pos
 		}
-		c.log.Unchecked(at, "the list of objects that go with release "+old.release.Name, "its chart is not rendered in the base", mendRemedy)
+		c.log.Unchecked(at, "the list of objects that go with release "+old.release.Name, "its chart is not rendered in the base", fixRemedy)
 	}
 }
