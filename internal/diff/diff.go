@@ -14,6 +14,7 @@ import (
 	"github.com/slipway/slipway/internal/compile"
 	"github.com/slipway/slipway/internal/diff/compare"
 	"github.com/slipway/slipway/internal/kube/crd"
+	"github.com/slipway/slipway/internal/load/lock"
 	"github.com/slipway/slipway/internal/memo"
 	"github.com/slipway/slipway/internal/parallel"
 	"github.com/slipway/slipway/internal/report"
@@ -99,9 +100,17 @@ func (r *run) unchecked() []diag.Unchecked {
 	for _, part := range r.old.Fleet.Unchecked() {
 		if !listed[r.old.translate(part.What)] {
 			part.File = r.old.Label + part.File
-			part.Remedy = "in the base, " + part.Remedy
+			part.Remedy = r.remedyInBase(part.Remedy)
 			parts = append(parts, part)
 		}
 	}
 	return append(parts, r.log.UncheckedParts()...)
+}
+
+// remedyInBase rewords a remedy of check. A base in Git has no folder in which to run vendor.
+func (r *run) remedyInBase(remedy string) string {
+	if remedy == lock.VendorRemedy && r.old.dir == "" {
+		return lock.VendorRemedy + " --base with the same revision"
+	}
+	return "in the base, " + remedy
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/slipway/slipway/diag"
 	"github.com/slipway/slipway/internal/chart/values"
+	"github.com/slipway/slipway/internal/load/lock"
 	"github.com/slipway/slipway/internal/render/helm/sandbox"
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/report/code"
@@ -27,7 +28,7 @@ func (r *renderer) reportFailure(ctx context.Context, failed *outcome) {
 	case strings.HasPrefix(failed.err.Error(), "parse error"):
 		r.reportUnknownFunction(failed.err)
 	case r.LacksDependencies:
-		r.log.Unchecked(r.Release.Pos, "chart "+r.Chart.Name, "it does not render without its dependencies", "run slipway vendor")
+		r.log.Unchecked(r.Release.Pos, "chart "+r.Chart.Name, "it does not render without its dependencies", lock.VendorRemedy)
 	case r.Open:
 		r.log.Unchecked(r.Release.Pos, "chart "+r.Chart.Name, "it does not render without the values that cannot be read", "keep the values that are no secret in a plain file")
 	case isRefusal(failed.err) && r.refusesDefaults(message):
