@@ -3,6 +3,7 @@ package fit
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/slipway/slipway/diag"
 	"github.com/slipway/slipway/internal/report"
@@ -111,7 +112,24 @@ func (r *references) checkBackend(ingress member, backend *tree.Node) {
 			return
 		}
 	}
+	isTarget := func(port *tree.Node) bool { return port.Get("targetPort").Canonical() == wanted.Canonical() }
+	if slices.ContainsFunc(service.spec().Get("ports").Elements(), isTarget) && r.mayBeForNginx(ingress) {
+		r.reportNoServicePort(diag.Warning, ingress, service, wanted).Note(ingress.namePos(), "ingress-nginx also takes a targetPort, but other controllers do not")
+		return
+	}
 	r.reportNoServicePort(diag.Error, ingress, service, wanted)
+}
+
+// mayBeForNginx reports whether an Ingress's class or annotations suggest ingress-nginx.
+func (r *references) mayBeForNginx(ingress member) bool {
+	class := cmp.Or(ingress.spec().Get("ingressClassName").Str(), ingress.annotations().Get("kubernetes.io/ingress.class").Str())
+	words := append(ingress.annotations().Keys(), class)
+	for _, m := range r.byKind["IngressClass"] {
+		if m.Name == class || class == "" {
+			words = append(words, m.spec().Get("controller").Str())
+		}
+	}
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, "nginx") })
 }
 
 func (x *index) reportNoServicePort(severity diag.Severity, from, service member, wanted *tree.Node) *report.Finding {
