@@ -69,7 +69,7 @@ func TestServicePorts(t *testing.T) {
 		{"unknown ports", with(podWithContainer("ports: UNKNOWN"), spare), ""},
 		{"no pods", with(spare), "warning[fit/no-pods] Service web selects app=web, which no pods of the cluster have in its namespace"},
 		{"provided pods", with(spare).providing("Deployment/web"), ""},
-		{"ingress-nginx takes the pods' port", with(server, service("ports: ["+http+"]"), strings.Replace(ingressTo("number: 8080"), "UNKNOWN", "public", 1), object("networking.k8s.io/v1", "IngressClass", "name: public", "spec: {controller: k8s.io/ingress-nginx}")),
+		{"ingress-nginx takes the pods' port", with(server, service("ports: [{port: 80, targetPort: 8080}]"), strings.Replace(ingressTo("number: 8080"), "UNKNOWN", "public", 1), object("networking.k8s.io/v1", "IngressClass", "name: public", "spec: {controller: k8s.io/ingress-nginx}")),
 			"warning[fit/port] Ingress web sends traffic to port 8080 of Service web, which has no such port"},
 		{"an Ingress to the pods' port", with(server, service("ports: ["+http+"]"), ingressTo("number: 8080")),
 			"error[fit/port] Ingress web sends traffic to port 8080 of Service web, which has no such port"},

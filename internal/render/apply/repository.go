@@ -105,6 +105,9 @@ func (r *Repository) Declared(kind, name string) []*tree.Node {
 	return r.declared().byName[[2]string{kind, name}]
 }
 
+// HasVariableName reports whether any of its files has an object of a kind with a ${VARIABLE} in its name.
+func (r *Repository) HasVariableName(kind string) bool { return r.declared().variableNames[kind] }
+
 // Appliers returns those that any of its files has.
 func (r *Repository) Appliers() []Declaration { return r.declared().appliers }
 
@@ -127,10 +130,12 @@ type declarations struct {
 	// byName is by kind and name.
 	byName   map[[2]string][]*tree.Node
 	appliers []Declaration
+	// variableNames is by kind.
+	variableNames map[string]bool
 }
 
 func declaredIn(ctx context.Context, files Files) declarations {
-	all := declarations{byName: map[[2]string][]*tree.Node{}}
+	all := declarations{byName: map[[2]string][]*tree.Node{}, variableNames: map[string]bool{}}
 	files.Walk(".", func(name string, entry fs.DirEntry) bool {
 		if ext := path.Ext(name); entry.IsDir() || ext != ".yaml" && ext != ".yml" {
 			return !strings.HasPrefix(entry.Name(), ".")
@@ -142,6 +147,7 @@ func declaredIn(ctx context.Context, files Files) declarations {
 		for _, doc := range file.Standalone(ctx).Documents {
 			if id := [2]string{doc.Root.Get("kind").Str(), doc.Root.Get("metadata", "name").Str()}; known.Has(doc.Root) {
 				all.byName[id] = append(all.byName[id], doc.Root)
+				all.variableNames[id[0]] = all.variableNames[id[0]] || strings.Contains(id[1], "${")
 			}
 			if KindOf(doc.Root) != "" {
 				all.appliers = append(all.appliers, Declaration{doc.Root, file.Real})

@@ -211,7 +211,7 @@ func (c *Cluster) dropRepeats() {
 				return false
 			}
 			if g.By != nil && g != earlier.by && isContested(earlier.Object, o) {
-				c.Log.Warn(code.TwoOwners, o.Node.At("metadata", "name"), "%s and %s both apply %s %s, each in its own form", earlier.by.By, g.By, o.Kind, o.Name).
+				c.Log.Warn(code.TwoOwners, o.Node.At("metadata", "name"), "%s and %s both apply %s %s, each in its own form", earlier.by.By, g.By, o.Kind, o.Name).SameAs(o.Kind+" "+o.Name).
 					Note(earlier.Node.At("metadata", "name"), "the other is here").Hint("keep it in one of them, or they undo each other's changes")
 			}
 			return true

@@ -41,11 +41,16 @@ func targets(repository *apply.Repository, n *tree.Node) []string {
 	var folders []string
 	switch apply.KindOf(n) {
 	case apply.Kustomization:
-		isOwn := func(source *tree.Node) bool { return repository.Is(source.Get("spec", "url").Str()) }
+		folder := apply.Clean(spec.Get("path").Str())
+		isOwn := func(source *tree.Node) bool {
+			// The top of another branch, such as a tenant's, is unlikely to hold all of this one.
+			isElsewhere := folder == "." && repository.OnBranch(source.Get("spec", "ref", "branch").Str()).Branch != ""
+			return repository.Is(source.Get("spec", "url").Str()) && !isElsewhere
+		}
 		ref := spec.Get("sourceRef")
 		declared := repository.Declared("GitRepository", ref.Get("name").Str())
 		if ref.Get("name").Str() == "flux-system" && len(declared) == 0 || slices.ContainsFunc(declared, isOwn) {
-			folders = append(folders, apply.Clean(spec.Get("path").Str()))
+			folders = append(folders, folder)
 		}
 	case apply.Application:
 		for _, source := range slices.Concat(spec.Get("sources").Elements(), []*tree.Node{spec.Get("source")}) {
@@ -134,9 +139,10 @@ func withDefaultsUnknown(n *tree.Node) *tree.Node {
 	if !spec.Is(tree.Map) || t == nil {
 		return n
 	}
-	for _, key := range []string{"interval", "prune", "sourceRef"} {
+	lacksChart := apply.KindOf(n) == apply.HelmRelease && spec.Get("chartRef") == nil
+	for _, key := range []string{"interval", "prune", "sourceRef", "chart"} {
 		misspelt := slices.ContainsFunc(spec.Keys(), func(typed string) bool { return suggest.Closest(typed, t.FieldNames()) == key && t.Field(typed) == nil })
-		if f := t.Field(key); f != nil && f.Required && spec.Get(key) == nil && !misspelt {
+		if f := t.Field(key); f != nil && (f.Required || key == "chart" && lacksChart) && spec.Get(key) == nil && !misspelt {
 			spec = spec.Copy().Set(key, tree.NewUnknown("patched in", spec.Pos))
 		}
 	}

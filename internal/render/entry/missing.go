@@ -60,6 +60,8 @@ func (all *Followed) absenceOf(a *apply.Applier, ref apply.Reference) absence {
 func (m absence) report(isWhole, mayBeHidden bool) {
 	inFiles := len(m.context.Repository.Declared(m.ref.Kind, m.ref.Name))
 	switch {
+	case m.context.Fragment && (m.elsewhere != nil || m.similar == nil && m.context.Repository.HasVariableName(m.ref.Kind)):
+		// What applies the fragment may set a namespace, or fill in the name of a shared source.
 	case m.elsewhere != nil && (!mayBeHidden || inFiles < 2):
 		m.warnOfNamespace().Hint("write namespace: %s; a reference with none means the object's own", apply.Shown(m.elsewhere.Namespace))
 	case m.ref.Name == "flux-system":
