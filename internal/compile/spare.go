@@ -31,6 +31,8 @@ type spare struct {
 	entries map[string]*entry.Entry
 	// input has the files of the input by name.
 	input map[string]load.Entry
+	// isCutShort says that an error hides part of what is deployed.
+	isCutShort bool
 }
 
 // findSpare returns nil where nothing is known to be deployed. included are what Clusters come to.
@@ -55,6 +57,7 @@ func (s *source) findSpare(included []*entry.Followed, opts Options) *spare {
 	if len(live) == 0 {
 		return nil
 	}
+	p.isCutShort = slices.ContainsFunc(live, (*entry.Followed).IsCutShort)
 	mayHide := slices.ContainsFunc(live, (*entry.Followed).MayApplyMore)
 	for _, followed := range live {
 		maps.Copy(p.used, followed.Files())
@@ -152,6 +155,8 @@ func (p *spare) rule(f report.Reviewed, e *entry.Entry) report.Ruling {
 		return report.Ruling{Why: "the chart needs values, and nothing at hand installs it", Remedy: "give it values with --values FILE"}
 	case e == nil && f.Code == code.KubeRequired && isWithin(p.near, real):
 		return report.Ruling{Why: "a patch may complete it, and " + switchedOff, Remedy: spareRemedy}
+	case p.isCutShort && f.Severity == diag.Warning && (e != nil || isWithin(p.near, real)):
+		return report.Ruling{Why: "an error hides what applies it, so its warnings are left out", Remedy: "fix the errors"}
 	case e != nil && !e.IsUnlisted() && !isWithin(p.applied, e.RealPath()), e == nil && !isWithin(p.applied, real):
 		return report.Ruling{}
 	case f.Severity == diag.Warning || slices.Contains(needsContext, f.Code):

@@ -98,10 +98,10 @@ type Output struct {
 	Files, Charts []string
 	// LeftOut are the real paths of files that it excludes, or reads as data.
 	LeftOut []string
-	// Missing are the objects that it needs, and that were not found.
-	Missing  []Reference
-	Silences []report.Silence
-	Log      *report.Log
+	// Missing are the objects that following it needs, and that were not found. MissingAccess are those that only the controller needs.
+	Missing, MissingAccess []Reference
+	Silences               []report.Silence
+	Log                    *report.Log
 }
 
 // New returns the applier of a document for which KindOf is not empty. The parent may be nil.

@@ -89,6 +89,7 @@ func (f *follower) readDestination() {
 			server = cluster.server
 		}
 	}
+	f.checkSpelling(destination)
 	switch target := cmp.Or(name, server); {
 	case target == "" || name == InClusterName || server == InClusterServer:
 	case apply.HasMark(target):
@@ -97,6 +98,23 @@ func (f *follower) readDestination() {
 		f.Incomplete = true
 	default:
 		f.Destination = apply.WithoutCredentials(target)
+	}
+}
+
+// checkSpelling warns of a destination that is a typo for Argo CD's own cluster, or for one whose Secret is in the files.
+func (f *follower) checkSpelling(destination *tree.Node) {
+	known := map[string][]string{"name": {InClusterName}, "server": {InClusterServer}}
+	for _, cluster := range f.clusters() {
+		known["name"] = append(known["name"], cluster.name)
+		known["server"] = append(known["server"], cluster.server)
+	}
+	for _, key := range []string{"name", "server"} {
+		typed := strings.TrimRight(destination.Get(key).Str(), "/")
+		i := slices.IndexFunc(known[key], func(other string) bool { return apply.IsTypo(typed, other) })
+		if i >= 0 && !slices.Contains(known[key], typed) {
+			f.Log.Warn(code.ArgoInvalid, destination.At(key), "no file gives the cluster %s", apply.WithoutCredentials(typed)).
+				Hint("did you mean %s?", apply.WithoutCredentials(known[key][i]))
+		}
 	}
 }
 

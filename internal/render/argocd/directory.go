@@ -3,6 +3,7 @@ package argocd
 import (
 	"io/fs"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,11 +12,15 @@ import (
 	"github.com/slipway/slipway/internal/load"
 	"github.com/slipway/slipway/internal/load/document"
 	"github.com/slipway/slipway/internal/render/apply"
+	"github.com/slipway/slipway/internal/render/kustomize"
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/report/code"
 	"github.com/slipway/slipway/internal/syntax/parse"
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
+
+// skipMark makes Argo CD skip a file that has it.
+const skipMark = "+argocd:skip-file-rendering"
 
 // directory returns the objects of a folder of plain manifests.
 func (s *source) directory() []*tree.Node {
@@ -26,6 +31,12 @@ func (s *source) directory() []*tree.Node {
 	}
 	include := settings.Get("include").Str()
 	exclude := settings.Get("exclude").Str()
+	if s.readsKustomization(include, exclude) {
+		s.Incomplete = true
+		s.Log.Error(code.ArgoInvalid, s.node.Field("directory").Pos, "with directory, Argo CD reads the kustomization in %s as a manifest", s.dir).
+			SameAs("directory").Hint("remove directory from the source, or leave the file out with directory.exclude")
+		return nil
+	}
 	var documents []*tree.Node
 	s.files.Walk(s.dir, func(name string, entry fs.DirEntry) bool {
 		below := strings.TrimPrefix(name, s.dir+"/")
@@ -47,6 +58,20 @@ func (s *source) directory() []*tree.Node {
 	return documents
 }
 
+// readsKustomization reports whether the folder's own kustomization is among the files, and has a kind that makes it an object.
+func (s *source) readsKustomization(include, exclude string) bool {
+	name := kustomize.FileIn(s.files.Tree, s.files.Name(s.dir))
+	base := filepath.Base(name)
+	if name == "" || path.Ext(base) == "" || exclude != "" && matches(exclude, base) || include != "" && !matches(include, base) {
+		return false
+	}
+	file, err := s.files.Tree.File(name)
+	if err != nil || strings.Contains(file.Text, skipMark) || s.node.Field("directory") == nil {
+		return false
+	}
+	return slices.ContainsFunc(file.Standalone(s.ctx).Documents, hasHeader)
+}
+
 // matches matches a glob in which * crosses a slash. One that is malformed matches nothing.
 func matches(pattern, text string) (matched bool) {
 	const longest = 1000
@@ -65,7 +90,7 @@ func (s *source) manifestsIn(name string) []*tree.Node {
 		return nil // Argo CD passes over a link to nowhere, too.
 	}
 	s.Files = append(s.Files, file.Real)
-	if strings.Contains(file.Text, "+argocd:skip-file-rendering") {
+	if strings.Contains(file.Text, skipMark) {
 		return nil
 	}
 	content := file.Standalone(s.ctx)

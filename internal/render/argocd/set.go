@@ -37,6 +37,7 @@ func (f *follower) followSet() {
 		f.Incomplete = true
 		return
 	}
+	s.checkOptions()
 	for _, generator := range f.Spec.Get("generators").Items {
 		template := f.Spec.Get("template")
 		for _, field := range generator.Entries() {
@@ -44,6 +45,17 @@ func (f *follower) followSet() {
 		}
 		for _, parameters := range s.generate(generator) {
 			s.add(template, parameters)
+		}
+	}
+}
+
+// checkOptions reports one that Go's templates do not have.
+func (s *set) checkOptions() {
+	options := []string{"missingkey=error", "missingkey=zero", "missingkey=default", "missingkey=invalid"}
+	for _, option := range s.Spec.Get("goTemplateOptions").Elements() {
+		if s.inGo && apply.IsKnown(option) && !slices.Contains(options, option.Str()) {
+			s.Log.Error(code.ArgoTemplate, option.Pos, "Go's templates have no option %q", option.Str()).
+				Hint("they take %s", display.Or(options)).Hint("%s", suggest.Hint(option.Str(), options))
 		}
 	}
 }

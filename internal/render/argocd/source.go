@@ -88,6 +88,7 @@ func (s *source) locate() bool {
 	}
 	files, why, remedy := s.repository(s.node.Get("repoURL"), s.node.Get("targetRevision"))
 	if files == nil {
+		s.Repository.CheckSpelling(s.node.Get("repoURL"), s.Applier)
 		s.Skip(s.node.At("repoURL"), why, remedy)
 		return false
 	}

@@ -36,13 +36,16 @@ func (f *Follower) charts(ctx context.Context, in Input) []*candidate {
 			if name == "" && needsValues(chart) {
 				continue
 			}
-			candidates = append(candidates, &candidate{dir: found.Path, valuesFile: name, from: chart.Pos(), parts: func(taken map[string]bool) []*Part {
+			c := &candidate{dir: found.Path, valuesFile: name, from: chart.Pos(), isChart: true}
+			c.hasApplierTemplate = chart.Mentions("kind: Application\n", "kind: ApplicationSet", "kind: Kustomization", "kind: HelmRelease")
+			c.parts = func(taken map[string]bool) []*Part {
 				ask.Do(func() { isTaken = taken[files.RealPath(found.Path)] })
 				if isTaken {
 					return nil
 				}
 				return []*Part{ofChart(ctx, chart, files, name, in)}
-			}})
+			}
+			candidates = append(candidates, c)
 		}
 		return candidates
 	})...)

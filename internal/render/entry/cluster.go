@@ -114,7 +114,7 @@ func (all *Followed) Check(ctx context.Context, name string) []*Cluster {
 	for _, destination := range slices.Sorted(maps.Keys(clusters)) {
 		c := clusters[destination]
 		c.Path = name
-		c.Pos = all.parts[slices.IndexFunc(all.parts, (*Part).HasAppliers)].pos
+		c.Pos = all.parts[slices.IndexFunc(all.parts, (*Part).isStart)].pos
 		c.Appliers = all.Appliers
 		c.OwnIncomplete = own.Incomplete
 		c.repository = all.context.Repository

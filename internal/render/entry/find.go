@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/slipway/slipway/internal/kube/version"
 	"github.com/slipway/slipway/internal/load"
@@ -72,6 +73,8 @@ type candidate struct {
 	isGuess bool
 	// isPlain marks the manifests of a folder.
 	isPlain bool
+	// isChart marks a chart, and hasApplierTemplate one that is there to give appliers, unlike one with a Rollout.
+	isChart, hasApplierTemplate bool
 	// order is lower for what is likelier to apply the others.
 	order []int
 }
@@ -90,10 +93,15 @@ func (f *Follower) Find(ctx context.Context, in Input) []*Entry {
 	hasBootstrap := false
 	for _, c := range candidates {
 		parts := c.parts(taken)
-		if !slices.ContainsFunc(parts, (*Part).HasAppliers) {
-			continue
-		}
 		isSpare := hasBootstrap && clusterFolder(c.dir) != c.dir
+		if !slices.ContainsFunc(parts, (*Part).HasAppliers) {
+			if !f.isBrokenEntry(ctx, c, parts, isSpare) {
+				continue
+			}
+			for _, p := range parts {
+				p.isBroken = p.Log.Failed()
+			}
+		}
 		e := &Entry{Path: cmp.Or(c.valuesFile, c.dir), IsGuess: c.isGuess, dir: c.dir, Followed: f.follow(ctx, parts, c.dir, in.Kubernetes, isSpare)}
 		hasBootstrap = hasBootstrap || e.isBootstrapped
 		maps.Copy(taken, e.applied)
@@ -133,7 +141,7 @@ func withoutApplied(entries []*Entry) []*Entry {
 	var kept []*Entry
 	later := map[string]bool{}
 	for _, e := range slices.Backward(entries) {
-		if e.IsGuess || slices.ContainsFunc(e.parts, func(p *Part) bool { return p.HasAppliers() && !later[p.real] }) {
+		if e.IsGuess || slices.ContainsFunc(e.parts, func(p *Part) bool { return p.isStart() && !later[p.real] }) {
 			kept = append(kept, e)
 		}
 		maps.Copy(later, e.applied)
@@ -186,7 +194,7 @@ func named(entries []*Entry) []*Entry {
 			}
 		}
 		if used[e.Path] {
-			e.Path = e.parts[slices.IndexFunc(e.parts, (*Part).HasAppliers)].pos.File
+			e.Path = e.parts[slices.IndexFunc(e.parts, (*Part).isStart)].pos.File
 		}
 		used[e.Path] = true
 	}
@@ -196,13 +204,18 @@ func named(entries []*Entry) []*Entry {
 
 // folders returns each folder with a plain file that has an applier.
 func folders(ctx context.Context, in Input) []*candidate {
+	holding := foldersWithAppliers(ctx, in)
+	return foldersWhere(ctx, in, func(dir string) bool { return holding[dir] })
+}
+
+func foldersWithAppliers(ctx context.Context, in Input) map[string]bool {
 	holding := map[string]bool{}
 	for _, e := range in.Files {
 		if apply.MentionsGroup(e.Text) && IsManifest(ctx, e) && OfFile(ctx, e.File).HasAppliers() {
 			holding[e.Folder().Name()] = true
 		}
 	}
-	return foldersWhere(ctx, in, func(dir string) bool { return holding[dir] })
+	return holding
 }
 
 // foldersWhere returns the folders that are wanted. The parts of each are the manifests directly in it.
@@ -242,8 +255,9 @@ func IsManifest(ctx context.Context, e load.Entry) bool {
 // roots returns those that may give an applier.
 func roots(ctx context.Context, in Input) []*candidate {
 	var candidates []*candidate
+	holding := sync.OnceValue(func() map[string]bool { return foldersWithAppliers(ctx, in) })
 	for _, root := range in.Roots {
-		if root.Mentions(apply.Groups()...) || !in.Quick && len(root.ChartEntries()) > 0 {
+		if root.Mentions(apply.Groups()...) || root.Failed() && holding()[root.Dir] || !in.Quick && len(root.ChartEntries()) > 0 {
 			candidates = append(candidates, ofRoot(ctx, root, in))
 		}
 	}

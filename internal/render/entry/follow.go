@@ -244,23 +244,25 @@ func (all *Followed) Files() map[string]bool {
 // IsFragment reports whether something that is not at hand, or nothing at all, may apply the parts.
 func (all *Followed) IsFragment() bool { return all.context.Fragment }
 
-// MayApplyMore reports whether an applier that could not be followed may apply further files of the repository.
+// MayApplyMore reports whether something that could not be followed may apply further files of the repository.
 func (all *Followed) MayApplyMore() bool {
+	return all.IsCutShort() || slices.ContainsFunc(all.Appliers, all.mayApplyMore)
+}
+
+func (all *Followed) mayApplyMore(a *apply.Applier) bool {
+	if !a.Incomplete || a.LacksChart || a.Kind == apply.HelmRelease || len(a.Documents) > 0 && a.Kind != apply.ApplicationSet {
+		return false
+	}
+	// Its own folder was read, so it lacks only a remote base.
+	if a.Kind == apply.Kustomization && len(a.Folders) > 0 && !a.Log.Failed() && !a.Spec.HasUnknown() {
+		return false
+	}
 	isHere := func(n *tree.Node) bool {
 		path := n.Get("path")
 		return !apply.IsKnown(path) || apply.Clean(path.Str()) != "." && all.context.Repository.Has(apply.Clean(path.Str()))
 	}
-	return slices.ContainsFunc(all.Appliers, func(a *apply.Applier) bool {
-		if !a.Incomplete || a.LacksChart || a.Kind == apply.HelmRelease || len(a.Documents) > 0 && a.Kind != apply.ApplicationSet {
-			return false
-		}
-		// Its own folder was read, so it lacks only a remote base.
-		if a.Kind == apply.Kustomization && len(a.Folders) > 0 && !a.Log.Failed() && !a.Spec.HasUnknown() {
-			return false
-		}
-		isArtifact := a.Kind == apply.Kustomization && a.Spec.Get("sourceRef", "kind").Str() != "GitRepository"
-		return isArtifact || a.Kind == apply.ApplicationSet || a.Log.Failed() || a.Spec.Any(isHere)
-	})
+	isArtifact := a.Kind == apply.Kustomization && a.Spec.Get("sourceRef", "kind").Str() != "GitRepository"
+	return isArtifact || a.Kind == apply.ApplicationSet || a.Log.Failed() || a.Spec.Any(isHere)
 }
 
 // Folders returns the real paths of those that its appliers apply in full. With wide, it has each folder

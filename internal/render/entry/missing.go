@@ -28,7 +28,7 @@ func (all *Followed) reportMissing(l *layout) {
 	mayBeHidden := slices.ContainsFunc(all.Appliers, hidesSome) || slices.ContainsFunc(all.own(), func(p *Part) bool { return p.Incomplete })
 	isWhole := l.isWhole()
 	for _, a := range all.Appliers {
-		for _, ref := range a.Missing {
+		for _, ref := range slices.Concat(a.Missing, a.MissingAccess) {
 			missing := all.absenceOf(a, ref)
 			if ref.IsData {
 				missing.reportData()
@@ -94,10 +94,19 @@ func (m absence) reportData() {
 	switch {
 	case m.similar != nil && suggest.Distance(m.similar.Name, m.ref.Name) <= 2 && len(m.context.Repository.Declared(m.ref.Kind, m.ref.Name)) == 0:
 		m.warn(m.ref.At, "which no file has")
+	case m.ref.Kind == "AppProject" && m.hasOwnProjects():
+		m.warn(m.ref.At, "which no file has")
 	case m.elsewhere != nil && m.ref.Kind == "ConfigMap" && !m.elsewhere.Node.Get("metadata", "annotations").IsSet() && !m.context.Fragment:
 		// With an annotation, a controller may copy it.
 		m.warnOfNamespace().Hint("Flux reads it only from the object's own namespace")
 	}
+}
+
+// hasOwnProjects reports whether the entry declares projects, and the repository's other files lack the missing one too.
+func (m absence) hasOwnProjects() bool {
+	isOwn := func(one apply.Found) bool { return one.Name != "default" }
+	isAbsent := len(m.context.Repository.Declared(m.ref.Kind, m.ref.Name)) == 0
+	return isAbsent && !m.context.Fragment && slices.ContainsFunc(m.context.Cluster.All(m.by.Home, m.ref.Kind), isOwn)
 }
 
 // isHash reports whether a text has only the characters of kustomize's hashes.

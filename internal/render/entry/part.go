@@ -27,6 +27,8 @@ type Part struct {
 	real string
 	// files are the real paths of all that it is made from.
 	files map[string]bool
+	// isBroken says that an error hides its appliers.
+	isBroken bool
 }
 
 // OfFile returns the objects of a file. It passes over the fleet's own declarations, which may stand among them.
@@ -58,6 +60,9 @@ func OfRoot(ctx context.Context, root *kustomize.Kustomization, opts kustomize.O
 
 // HasAppliers reports whether it holds an object of Flux's or Argo CD's that applies others.
 func (p *Part) HasAppliers() bool { return slices.ContainsFunc(p.Documents, isApplier) }
+
+// isStart reports whether following begins at it, or would without its errors.
+func (p *Part) isStart() bool { return p.isBroken || p.HasAppliers() }
 
 func isApplier(n *tree.Node) bool { return apply.KindOf(n) != "" }
 

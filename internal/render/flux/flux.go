@@ -9,9 +9,12 @@ import (
 	"context"
 	"path"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"github.com/slipway/slipway/internal/chart/values"
 	"github.com/slipway/slipway/internal/render/apply"
 	"github.com/slipway/slipway/internal/render/helm"
+	"github.com/slipway/slipway/internal/report/code"
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
@@ -43,6 +46,8 @@ func Follow(ctx context.Context, c *apply.Context, a *apply.Applier) {
 			f.find(ref)
 		}
 	}
+	f.checkAccount()
+	f.findAccess("Secret", a.Spec.Get("decryption", "secretRef", "name"))
 	switch a.Kind {
 	case apply.Kustomization:
 		f.followKustomization()
@@ -50,6 +55,29 @@ func Follow(ctx context.Context, c *apply.Context, a *apply.Applier) {
 		f.followRelease()
 	default:
 		f.followInstance()
+	}
+}
+
+// checkAccount checks the ServiceAccount that the controller applies as.
+func (f *follower) checkAccount() {
+	name := f.Spec.Get("serviceAccountName")
+	switch {
+	case name.Str() == "" || !apply.IsKnown(name):
+	case len(validation.IsDNS1123Subdomain(name.Text)) > 0:
+		f.Log.Error(code.FluxInvalid, name.Pos, "no ServiceAccount can have the name %q", name.Text)
+	case f.Destination == f.Home:
+		f.findAccess("ServiceAccount", name)
+	}
+}
+
+// findAccess looks for a ServiceAccount or a key in the applier's namespace. The name may be absent.
+func (f *follower) findAccess(kind string, name *tree.Node) {
+	if name.Str() == "" || !apply.IsKnown(name) {
+		return
+	}
+	ref := apply.Reference{Kind: kind, Namespace: f.Namespace, Name: name.Text, At: name.Pos, NamespaceAt: name.Pos, IsData: true}
+	if f.Cluster.Find(f.Home, ref) == nil {
+		f.MissingAccess = append(f.MissingAccess, ref)
 	}
 }
 

@@ -44,6 +44,9 @@ func (f *follower) followKustomization() {
 		f.checkPolicies(n)
 		f.Documents = append(f.Documents, n)
 	}
+	if variables != nil && !f.Incomplete {
+		variables.warnOfTypos()
+	}
 }
 
 func (f *follower) decrypted(n *tree.Node) *tree.Node {

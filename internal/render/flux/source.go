@@ -128,6 +128,8 @@ func (f *follower) gitArtifact(ref apply.Reference) *artifact {
 	if ref.Name == bootstrapName && f.Cluster.Find(f.Home, ref) == nil {
 		if ref.Namespace != bootstrapName && f.Cluster.Find(f.Home, apply.Reference{Kind: ref.Kind, Name: ref.Name}) != nil {
 			f.Missing = append(f.Missing, ref)
+		} else {
+			f.checkBootstrapNamespace(ref)
 		}
 		return whole
 	}
@@ -140,6 +142,7 @@ func (f *follower) gitArtifact(ref apply.Reference) *artifact {
 		return nil
 	}
 	if !f.Repository.Is(address) {
+		f.Repository.CheckSpelling(spec.Get("url"), f.Applier)
 		f.Skip(ref.At, "its source is another repository, "+apply.WithoutCredentials(address), apply.OtherRepositoryRemedy)
 		return nil
 	}
@@ -153,6 +156,22 @@ func (f *follower) gitArtifact(ref apply.Reference) *artifact {
 	whole.Files = whole.OnBranch(cmp.Or(name, pin.Get("branch").Str()))
 	whole.spec = spec
 	return whole
+}
+
+// checkBootstrapNamespace warns of a reference to the installer's source, which no file gives, in another namespace than the entry finds it in.
+func (f *follower) checkBootstrapNamespace(ref apply.Reference) {
+	root := f.Applier
+	for root.Parent != nil {
+		root = root.Parent
+	}
+	first, ok := referenceOf(root.Spec.Get("sourceRef"), root.Spec.Get("sourceRef", "kind").Str(), root.Namespace)
+	isSame := ok && first.Kind == ref.Kind && first.Name == ref.Name && root.Home == f.Home
+	if !isSame || f.Fragment || first.Namespace != bootstrapName || slices.Contains([]string{"", bootstrapName}, ref.Namespace) || apply.HasMark(ref.Namespace) {
+		return
+	}
+	f.Log.Warn(code.FluxMissing, ref.NamespaceAt, "%s refers to %s %s, which is not in the namespace %s", f.Applier, ref.Kind, ref.Name, ref.Namespace).
+		SameAs(ref.Name).Note(first.At, "%s finds it in the namespace %s", root, first.Namespace).
+		Hint("write namespace: %s; a reference with none means the object's own", first.Namespace)
 }
 
 // mayHaveMore reports whether the real artifact has files from other repositories.

@@ -33,6 +33,8 @@ type substitution struct {
 	open bool
 	// inDefinition says that the object at hand is a CRD, whose descriptions are someone else's prose.
 	inDefinition bool
+	// asked has each variable that an object uses, and whether it has a default there.
+	asked map[string]bool
 }
 
 type variable struct {
@@ -43,7 +45,7 @@ type variable struct {
 // readVariables returns nil where Flux does not substitute.
 func (f *follower) readVariables() *substitution {
 	postBuild := f.Spec.Get("postBuild")
-	s := &substitution{follower: f, variables: map[string]variable{}}
+	s := &substitution{follower: f, variables: map[string]variable{}, asked: map[string]bool{}}
 	s.open = f.Fragment || postBuild.Is(tree.Unknown) || postBuild.Get("substituteFrom").Is(tree.Unknown)
 	for _, from := range postBuild.Get("substituteFrom").Elements() {
 		entries, complete := apply.Data(f.data(from, "variables"))
@@ -70,12 +72,30 @@ func (s *substitution) set(entries *tree.Node, areSecret bool) {
 		if !variableName.MatchString(f.Key) && !apply.HasMark(f.Key) {
 			s.Log.Error(code.FluxSubstitute, f.Pos, "%s cannot be the name of a variable, so Flux substitutes nothing", f.Key).
 				Hint("use letters, digits and _").Note(s.Pos(), "%s takes it", s.Applier)
+			s.open = true
 		}
 		text := strings.ReplaceAll(f.Value.Str(), "\n", "")
 		if f.Value.Is(tree.Unknown) {
 			text = apply.Mark(f.Key)
 		}
 		s.variables[f.Key] = variable{tree.NewString(text, f.Value.Pos), areSecret}
+	}
+}
+
+// warnOfTypos warns of a variable that no object uses, where one with nearly its name takes its default.
+func (s *substitution) warnOfTypos() {
+	var defaulted []string
+	for _, name := range slices.Sorted(maps.Keys(s.asked)) {
+		if _, isSet := s.variables[name]; !isSet && s.asked[name] {
+			defaulted = append(defaulted, name)
+		}
+	}
+	for _, f := range s.Spec.Get("postBuild", "substitute").Entries() {
+		_, isUsed := s.asked[f.Key]
+		meant := suggest.Closest(f.Key, defaulted)
+		if !isUsed && meant != "" && (apply.IsTypo(f.Key, meant) || strings.EqualFold(f.Key, meant)) {
+			s.Log.Warn(code.FluxUnset, f.Pos, "no object uses the variable %s, and %s takes its default", f.Key, meant).Hint("did you mean %s?", meant)
+		}
 	}
 }
 
@@ -130,6 +150,7 @@ func (s *substitution) scalar(n *tree.Node, holder any, pick func(*tree.Node) *t
 	var unset []string
 	e := expansion{rest: string(printed)}
 	e.lookUp = func(name string, hasDefault bool) string {
+		s.asked[name] = s.asked[name] || hasDefault
 		v, isSet := s.variables[name]
 		switch {
 		case isSet:
