@@ -53,6 +53,7 @@ func (f *Fleet) DiffFrom(ctx context.Context, from Base, opts Options) (plan.Pla
 	}
 	defer func() { _ = earlier.Close() }()
 
+	earlier.Files.ShareParsing(&f.files)
 	// A base has no Git remotes of its own.
 	opts.RepoURLs = slices.Concat(opts.RepoURLs, f.files.Remotes(ctx))
 	var results [2]*Result

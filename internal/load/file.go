@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -26,6 +27,8 @@ type File struct {
 	// faults says why the file has no text to parse, or is nil.
 	faults *report.Log
 
+	// twin, unless it is nil, has the same name and text in another revision, and keeps the readings of both.
+	twin                    *File
 	own, standalone, values memo
 	// failed says that a reading of it met an error.
 	failed    atomic.Bool
@@ -72,20 +75,32 @@ func (f *File) MentionsHeader() bool {
 	return strings.Contains(f.Text, "apiVersion") || strings.Contains(f.Text, "kind")
 }
 
+func (f *File) keeper() *File { return cmp.Or(f.twin, f) }
+
+// ShareParsing lets each file that another revision has just so be parsed once for both. It must come before either is compiled.
+func (l *Loader) ShareParsing(other *Loader) {
+	for name, f := range l.byName {
+		twin := other.byName[name]
+		if twin != nil && twin.Text == f.Text && twin.faults == nil && f.faults == nil {
+			f.twin = twin
+		}
+	}
+}
+
 // Own returns the file as Slipway reads its own documents and charts.
 func (f *File) Own(ctx context.Context) Content {
-	return f.own.get(ctx, func() Content { return f.parse(ctx, parse.Own) })
+	return f.keeper().own.get(ctx, func() Content { return f.parse(ctx, parse.Own) })
 }
 
 // Standalone returns a file that belongs to no chart: its Kubernetes objects
 // as kubectl reads them, and any other document as Own does.
 func (f *File) Standalone(ctx context.Context) Content {
-	return f.standalone.get(ctx, func() Content { return f.parseStandalone(ctx) })
+	return f.keeper().standalone.get(ctx, func() Content { return f.parseStandalone(ctx) })
 }
 
 // Values returns the file as Helm reads a values file, which is as kubectl reads YAML.
 func (f *File) Values(ctx context.Context) Content {
-	return f.values.get(ctx, func() Content { return f.parse(ctx, parse.Kubectl) })
+	return f.keeper().values.get(ctx, func() Content { return f.parse(ctx, parse.Kubectl) })
 }
 
 // Unapplied returns a file that describes objects, but that kubectl is never given, such as the output
@@ -135,14 +150,14 @@ func (f *File) parse(ctx context.Context, read reading) Content {
 		content.Documents = read(ctx, f.Name, f.Text, content.Faults)
 	}
 	if content.Incomplete() && ctx.Err() == nil {
-		f.failed.Store(true)
+		f.keeper().failed.Store(true)
 	}
 	return content
 }
 
 func (f *File) line(number int) (shown string, masked []string) {
 	f.linesOnce.Do(func() { f.lines = excerpt.New(f.Text) })
-	return f.lines.Line(number, f.failed.Load())
+	return f.lines.Line(number, f.keeper().failed.Load())
 }
 
 // memo keeps a file's content for later compiles, unless its reading was cancelled.
