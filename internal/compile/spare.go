@@ -142,6 +142,7 @@ func (p *spare) rule(f report.Reviewed, e *entry.Entry) report.Ruling {
 	if file.File != nil {
 		real = file.Real
 	}
+	isDoubtful := f.Severity == diag.Warning || slices.Contains(needsContext, f.Code)
 	switch {
 	case e != nil && e.IsGuess:
 		return report.Ruling{Why: "no Application installs the chart as in " + e.Path}
@@ -155,11 +156,11 @@ func (p *spare) rule(f report.Reviewed, e *entry.Entry) report.Ruling {
 		return report.Ruling{Why: "the chart needs values, and nothing at hand installs it", Remedy: "give it values with --values FILE"}
 	case e == nil && f.Code == code.KubeRequired && isWithin(p.near, real):
 		return report.Ruling{Why: "a patch may complete it, and " + switchedOff, Remedy: spareRemedy}
-	case p.isCutShort && f.Severity == diag.Warning && (e != nil || isWithin(p.near, real)):
-		return report.Ruling{Why: "an error hides what applies it, so its warnings are left out", Remedy: "fix the errors"}
+	case p.isCutShort && isDoubtful && (e != nil || isWithin(p.near, real)):
+		return report.Ruling{Why: "an error hides whether and how it is applied", Remedy: "fix the errors"}
 	case e != nil && !e.IsUnlisted() && !isWithin(p.applied, e.RealPath()), e == nil && !isWithin(p.applied, real):
 		return report.Ruling{}
-	case f.Severity == diag.Warning || slices.Contains(needsContext, f.Code):
+	case isDoubtful:
 		return report.Ruling{Why: switchedOff, Remedy: spareRemedy}
 	}
 	return report.Ruling{Why: switchedOff}
