@@ -151,8 +151,8 @@ func (a *Applier) Text(n *tree.Node) (text string, ok bool) {
 // Reference names an object that an applier needs.
 type Reference struct {
 	Kind, Namespace, Name string
-	// At is where the name is written. NamespaceAt is the same, unless the namespace is written too.
-	At, NamespaceAt tree.Pos
+	// At is where the name is written. NamespaceAt and KindAt are the same, unless those are written too.
+	At, NamespaceAt, KindAt tree.Pos
 	// IsData marks a ConfigMap or a Secret, which is often made by other means.
 	IsData bool
 }

@@ -54,6 +54,7 @@ func (f *follower) followApplication() {
 	f.Cascades = slices.ContainsFunc(f.Node.Get("metadata", "finalizers").Elements(), func(n *tree.Node) bool { return strings.HasPrefix(n.Str(), Finalizer) })
 	f.CreatesNamespace = f.hasOption("CreateNamespace=true")
 	f.checkSyncOptions()
+	f.checkFinalizers()
 	f.readDestination()
 	sources := f.sources()
 	f.checkProject(sources)

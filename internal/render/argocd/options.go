@@ -61,6 +61,16 @@ func (f *follower) checkSyncOption(option string, at tree.Pos) {
 	}
 }
 
+// checkFinalizers warns of a typo for Argo CD's own.
+func (f *follower) checkFinalizers() {
+	known := []string{Finalizer, Finalizer + "/background", Finalizer + "/foreground"}
+	for _, n := range f.Node.Get("metadata", "finalizers").Elements() {
+		if meant := suggest.Closest(n.Str(), known); meant != "" && !slices.Contains(known, n.Str()) {
+			f.Log.Warn(code.ArgoInvalid, n.Pos, "Argo CD does not know the finalizer %s, so deleting the Application hangs", n.Text).Hint("did you mean %s?", meant)
+		}
+	}
+}
+
 // checkAnnotations checks those by which an object tells Argo CD how to sync it.
 func (f *follower) checkAnnotations(n *tree.Node) {
 	for _, field := range n.Get("metadata", "annotations").Entries() {

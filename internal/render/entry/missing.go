@@ -91,7 +91,12 @@ func (m absence) reportData() {
 			return
 		}
 	}
-	switch {
+	// A Secret is often kept out of Git beside a ConfigMap of its name, but seldom the reverse.
+	asSecret := m.ref
+	asSecret.Kind = "Secret"
+	switch secret := m.context.Cluster.Find(m.by.Home, asSecret); {
+	case m.ref.Kind == "ConfigMap" && secret != nil && !m.isRead(asSecret):
+		m.warn(m.ref.KindAt, "which no file has").Note(secret.At("metadata", "name"), "there is a Secret of that name").Hint("did you mean Secret?")
 	case m.similar != nil && suggest.Distance(m.similar.Name, m.ref.Name) <= 2 && len(m.context.Repository.Declared(m.ref.Kind, m.ref.Name)) == 0:
 		m.warn(m.ref.At, "which no file has")
 	case m.ref.Kind == "AppProject" && m.hasOwnProjects():
@@ -100,6 +105,11 @@ func (m absence) reportData() {
 		// With an annotation, a controller may copy it.
 		m.warnOfNamespace().Hint("Flux reads it only from the object's own namespace")
 	}
+}
+
+// isRead reports whether the applier also names an object, as where a ConfigMap and a Secret of one name give its values.
+func (m absence) isRead(ref apply.Reference) bool {
+	return m.by.Spec.Any(func(n *tree.Node) bool { return n.Get("kind").Str() == ref.Kind && n.Get("name").Str() == ref.Name })
 }
 
 // hasOwnProjects reports whether the entry declares projects, and the repository's other files lack the missing one too.

@@ -86,6 +86,7 @@ func referenceOf(n *tree.Node, kind, namespace string) (ref apply.Reference, ok 
 	ref = apply.Reference{Kind: kind, Name: n.Get("name").Str(), At: n.At("name")}
 	ref.Namespace = cmp.Or(n.Get("namespace").Str(), namespace)
 	ref.NamespaceAt = cmp.Or(n.Get("namespace"), n.Get("name")).At()
+	ref.KindAt = cmp.Or(n.Get("kind"), n.Get("name")).At()
 	return ref, kind != "" && ref.Name != "" && !apply.HasMark(ref.Name) && !n.Get("namespace").Is(tree.Unknown)
 }
 

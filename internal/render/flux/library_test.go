@@ -80,7 +80,7 @@ func realSubstitution(ctx context.Context, built []*resource.Resource, a *apply.
 		if err != nil {
 			return nil, err
 		}
-		objects[r.GetKind()+"/"+r.GetNamespace()+"/"+r.GetName()] = decoded(data)
+		objects[r.GetApiVersion()+"/"+r.GetKind()+"/"+r.GetNamespace()+"/"+r.GetName()] = decoded(data)
 	}
 	return objects, nil
 }
@@ -119,7 +119,7 @@ func judge(t *testing.T, a *apply.Applier, cluster *entry.Cluster, built []*reso
 			continue
 		}
 		compared++
-		name := n.Get("kind").Str() + "/" + n.Get("metadata", "namespace").Str() + "/" + n.Get("metadata", "name").Str()
+		name := n.Get("apiVersion").Str() + "/" + n.Get("kind").Str() + "/" + n.Get("metadata", "namespace").Str() + "/" + n.Get("metadata", "name").Str()
 		if got := decoded(n.JSON()); !reflect.DeepEqual(got, want[name]) {
 			t.Errorf("%s: %s:\n got: %.1500v\nwant: %.1500v", a, name, got, want[name])
 		}
@@ -127,11 +127,19 @@ func judge(t *testing.T, a *apply.Applier, cluster *entry.Cluster, built []*reso
 	return compared
 }
 
+// sourceRoot returns the folder of a repository that a Kustomization's path starts at. For an OCI artifact that may be below the top.
+func sourceRoot(repository string, a *apply.Applier) string {
+	if len(a.Folders) == 0 {
+		return repository
+	}
+	return filepath.Join(repository, strings.TrimSuffix(a.Folders[0], apply.Clean(a.Spec.Get("path").Str())))
+}
+
 func judgeAll(t *testing.T, root string, fleet *compile.Fleet, wanted func(*apply.Applier) bool) (kustomizations, objects int) {
 	for _, cluster := range fleet.Entries() {
 		for _, g := range cluster.Groups {
 			if g.By != nil && g.By.Kind == apply.Kustomization && !cluster.IsPiece && wanted(g.By) {
-				built, err := realBuild(root, g.By.Spec.Get("path").Str(), asFluxReads(g.By))
+				built, err := realBuild(sourceRoot(root, g.By), g.By.Spec.Get("path").Str(), asFluxReads(g.By))
 				compared := judge(t, g.By, cluster, built, err)
 				objects += compared
 				kustomizations += min(compared, 1)
