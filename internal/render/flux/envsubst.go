@@ -19,7 +19,7 @@ const (
 )
 
 var (
-	errSyntax   = errors.New("Flux cannot parse it")
+	errSyntax   = errors.New("it is not in a form that Flux parses")
 	errTooLarge = errors.New("it grows past the limit of 8 MiB")
 )
 

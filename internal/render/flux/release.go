@@ -19,7 +19,7 @@ import (
 // release is a HelmRelease on its way to Helm.
 type release struct {
 	*follower
-	helm.Release
+	given  helm.Release
 	values apply.Values
 }
 
@@ -31,26 +31,26 @@ func (f *follower) followRelease() {
 	f.CreatesNamespace = install.Get("createNamespace").True()
 	target := f.Spec.Get("targetNamespace")
 	f.Default = cmp.Or(target.Str(), f.Namespace, apply.Mark("namespace"))
-	f.Output.Release = releaseName(f.Applier)
+	f.Release = releaseName(f.Applier)
 
 	r := &release{follower: f}
-	r.Release = helm.Release{Name: f.Output.Release, Namespace: f.Default, Pos: f.Applier.Pos()}
-	r.SkipSchema = install.Get("disableSchemaValidation").True()
+	r.given = helm.Release{Name: f.Release, Namespace: f.Default, Pos: f.Pos()}
+	r.given.SkipSchema = install.Get("disableSchemaValidation").True()
 	chart := r.chart()
 	r.gatherValues()
-	f.Output.Values = r.values.Tree
+	f.Values = r.values.Tree
 	if !r.checkName() || chart == nil || target.Is(tree.Unknown) {
 		f.Incomplete = true
 		return
 	}
-	r.Release.Values = r.values.Tree
-	r.Open = r.values.Open
+	r.given.Values = r.values.Tree
+	r.given.Open = r.values.Open
 	flags := helm.TemplateFlags{
 		IncludeCRDs: !install.Get("skipCRDs").True() && install.Get("crds").Str() != "Skip",
 		SkipTests:   !f.Spec.Get("test", "enable").True(),
 		NoHooks:     install.Get("disableHooks").True() && f.Spec.Get("upgrade", "disableHooks").True(),
 	}
-	f.postRender(f.Template(f.ctx, chart, r.Release, flags, f.Applier))
+	f.postRender(f.Template(f.ctx, chart, r.given, flags, f.Applier))
 	r.checkVersionLabel(chart)
 }
 
@@ -89,12 +89,12 @@ func (r *release) checkName() bool {
 	if _, ok := r.Text(written); !ok || written == nil {
 		return false
 	}
-	if _, ok := r.Text(tree.NewString(r.Release.Name, r.Spec.At("targetNamespace"))); !ok {
+	if _, ok := r.Text(tree.NewString(r.given.Name, r.Spec.At("targetNamespace"))); !ok {
 		return false
 	}
 	log := r.Log.Part()
 	if r.Spec.Get("releaseName").IsSet() {
-		helm.CheckReleaseName(r.Release.Name, written.Pos, log)
+		helm.CheckReleaseName(r.given.Name, written.Pos, log)
 	}
 	return !log.Failed()
 }
@@ -108,7 +108,7 @@ func (r *release) chart() *helm.Chart {
 	if !ok {
 		return nil
 	}
-	r.Release.Pos = ref.At
+	r.given.Pos = ref.At
 	if ref.Kind == "ExternalArtifact" {
 		return r.chartOfArtifact(r.generatedArtifact(ref))
 	}
@@ -130,7 +130,7 @@ func (r *release) chartOfTemplate(spec *tree.Node, namespace string) *helm.Chart
 		return nil
 	}
 	if r.Spec.Get("chart").IsSet() {
-		r.Release.Pos = spec.At("chart")
+		r.given.Pos = spec.At("chart")
 	}
 	if ref.Kind == "HelmRepository" {
 		return r.chartInRepository(spec, r.source(ref))
@@ -168,7 +168,7 @@ func (r *release) chartInRepository(spec, repository *tree.Node) *helm.Chart {
 		return nil
 	}
 	ref := lock.Ref{Repository: address, Chart: spec.Get("chart").Text, Version: cmp.Or(version, "*")}
-	r.Floating = apply.IsRange(ref.Version)
+	r.given.Floating = apply.IsRange(ref.Version)
 	r.Version = spec.Get("version")
 	return r.withPackagedValues(r.Vendored(r.ctx, ref, spec.At("chart"), r.Applier), spec)
 }
@@ -192,7 +192,7 @@ func (r *release) chartInRegistry(spec *tree.Node) *helm.Chart {
 		r.LacksChart = true
 		return nil
 	}
-	r.Floating = apply.IsRange(ref.Version)
+	r.given.Floating = apply.IsRange(ref.Version)
 	r.Version = cmp.Or(pin.Get("digest"), pin.Get("semver"), pin.Get("tag"))
 	return r.Vendored(r.ctx, ref, spec.At("url"), r.Applier)
 }
@@ -206,14 +206,14 @@ func (r *release) chartOfArtifact(from *artifact) *helm.Chart {
 	if entries, _ := from.Tree.ReadDir("."); len(entries) == 1 && entries[0].IsDir() {
 		dir = entries[0].Name()
 	}
-	chart := r.Native(r.ctx, from.Files, apply.Want{Path: dir, At: r.Release.Pos, Hint: "copy a chart's folder into the artifact"}, r.Applier)
+	chart := r.Native(r.ctx, from.Files, apply.Want{Path: dir, At: r.given.Pos, Hint: "copy a chart's folder into the artifact"}, r.Applier)
 	defaults := path.Join(dir, "values.yaml")
 	if _, original := from.Tree.Original(defaults); chart != nil && from.Has(defaults) && original != filepath.Join(chart.Path, "values.yaml") {
-		r.SkipDefaults = true
-		r.values.Add(apply.ValuesFile(r.ctx, from.Files, apply.Want{Path: defaults, At: r.Release.Pos}, r.Applier))
+		r.given.SkipDefaults = true
+		r.values.Add(apply.ValuesFile(r.ctx, from.Files, apply.Want{Path: defaults, At: r.given.Pos}, r.Applier))
 	}
 	for _, file := range from.merged[defaults] {
-		r.values.Add(apply.ValuesFile(r.ctx, r.Repository.Files, apply.Want{Path: file, At: r.Release.Pos}, r.Applier))
+		r.values.Add(apply.ValuesFile(r.ctx, r.Repository.Files, apply.Want{Path: file, At: r.given.Pos}, r.Applier))
 	}
 	return chart
 }
@@ -242,7 +242,7 @@ func (r *release) addValuesFiles(spec *tree.Node, defaults string, read func(fil
 			r.values.Open = true
 		case i == 0 && apply.Clean(file.Str()) == defaults:
 		default:
-			r.SkipDefaults = r.SkipDefaults || i == 0
+			r.given.SkipDefaults = r.given.SkipDefaults || i == 0
 			r.values.Add(read(file, spec.Get("ignoreMissingValuesFiles").True()))
 		}
 	}

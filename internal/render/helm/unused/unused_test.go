@@ -257,9 +257,9 @@ func TestATypoIsFoundWhereAllValuesAreRead(t *testing.T) {
 		}
 	}
 	expect(t, app(""), map[string]string{
-		"persistance: {a: 1}":                       "1:1 the chart does not read the value persistance (did you mean persistence?)",
-		"{persistance: {a: 1}, persistence: {}}":    "",
-		"{persistance: 1, a: '{{ .persistance }}'}": "",
+		"perssitence: {a: 1}":                       "1:1 the chart does not read the value perssitence (did you mean persistence?)",
+		"{perssitence: {a: 1}, persistence: {}}":    "",
+		"{perssitence: 1, a: '{{ .perssitence }}'}": "",
 		"services: {a: 1}":                          "",
 		"rout: {a: 1}":                              "",
 		"anything: {a: 1}":                          "",
