@@ -102,9 +102,9 @@ func (r *release) checkName() bool {
 // chart returns the release's chart, or nil once it has logged why that is not at hand.
 func (r *release) chart() *helm.Chart {
 	if template := r.Spec.Get("chart"); template.IsSet() {
-		return r.chartOfTemplate(template.Get("spec"), r.Applier.Namespace)
+		return r.chartOfTemplate(template.Get("spec"), r.Namespace)
 	}
-	ref, ok := r.sourceRef(r.Spec.Get("chartRef"), r.Applier.Namespace)
+	ref, ok := r.sourceRef(r.Spec.Get("chartRef"), r.Namespace)
 	if !ok {
 		return nil
 	}
