@@ -89,7 +89,7 @@ func (c *checker) checkCluster(one *cluster.Cluster, log *report.Log) *fit.Clust
 			fit.Check(layers, log)
 		}
 	}, func() {
-		c.definitions.Recheck(c.ctx, objects, c.crds, log)
+		c.definitions.Recheck(c.ctx, objects, c.crds, one.Platform.Kubernetes.Minor, log)
 		checkForVersion(objects, one.Platform.Kubernetes, log)
 		awsrules.Check(objects, true, log)
 	})
@@ -121,7 +121,7 @@ func (c *checker) checkChartDefaults(ctx context.Context, log *report.Log) {
 			return
 		}
 		objects := one.Defaults.Objects
-		c.definitions.Recheck(c.ctx, objects, c.crds, log)
+		c.definitions.Recheck(c.ctx, objects, c.crds, c.Kubernetes.Minor, log)
 		// A released chart is for its clusters' versions, not for the one that is assumed.
 		if !released[one] || failsInEveryVersion(objects) {
 			checkForVersion(objects, c.Kubernetes, log)
@@ -151,10 +151,10 @@ func (c *checker) checkPlain(log *report.Log) {
 	objects := c.Plain.Objects
 	if c.IsGitOps {
 		var spare crd.Definitions
-		spare.Recheck(c.ctx, objects, c.crds, log)
+		spare.Recheck(c.ctx, objects, c.crds, c.Kubernetes.Minor, log)
 		spare.CountMissing(log)
 	} else {
-		c.definitions.Recheck(c.ctx, objects, c.crds, log)
+		c.definitions.Recheck(c.ctx, objects, c.crds, c.Kubernetes.Minor, log)
 	}
 	checkForVersion(objects, c.Kubernetes, log)
 	awsrules.Check(objects, false, log)

@@ -32,7 +32,7 @@ func (c *checker) checkEntries(ctx context.Context, log *report.Log) {
 			definitions = &ofIncomplete
 		}
 		objects := one.Objects()
-		definitions.Recheck(c.ctx, objects, c.crds, one.Log)
+		definitions.Recheck(c.ctx, objects, c.crds, c.Kubernetes.Minor, one.Log)
 		checkForVersion(objects, c.Kubernetes, one.Log)
 		awsrules.Check(objects, false, one.Log)
 		layers := &fit.Cluster{Releases: releasesOf(one.Cluster), Incomplete: one.LacksObjects()}

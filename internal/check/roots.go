@@ -33,7 +33,7 @@ func (c *checker) checkRoots(ctx context.Context, log *report.Log) {
 		} else if root.Incomplete {
 			definitions = &ofIncomplete
 		}
-		definitions.Recheck(c.ctx, root.Objects, c.crds, root.Log)
+		definitions.Recheck(c.ctx, root.Objects, c.crds, c.Kubernetes.Minor, root.Log)
 		checkForVersion(root.Objects, c.Kubernetes, root.Log)
 		awsrules.Check(root.Objects, false, root.Log)
 		alone := fit.Alone{Release: &fit.Release{Objects: root.Objects, Foreign: true, Incomplete: root.Incomplete}, Sort: fit.Root, Kubernetes: c.Kubernetes}

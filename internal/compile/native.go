@@ -73,6 +73,7 @@ func (s *source) tryCharts(ctx context.Context, opts Options, crds []*kube.Objec
 		return trials{}
 	}
 	release.Trial = true
+	release.HasOtherValues = slices.ContainsFunc(s.trialValues, func(file *tree.Node) bool { return len(file.Entries()) > 0 })
 	given := append([]*tree.Node{nil}, s.trialValues...)
 	try := func(c load.Chart) trials { return s.tryChart(ctx, c, release, given, log.Aside()) }
 	var all trials

@@ -86,10 +86,18 @@ func (c *comparison) hideUnrenderedValues(s *step, fields []plan.Field) {
 	}
 	for i, d := range s.differences {
 		isWithin := slices.ContainsFunc(valuePaths, func(keys []string) bool { return d.Path.HasPrefix(keys...) })
-		if isWithin && (slices.ContainsFunc(d.Path, isValues) || holdsValues(d.Old) || holdsValues(d.New)) {
+		if isWithin && !isPlainSetting(d) && (slices.ContainsFunc(d.Path, isValues) || holdsValues(d.Old) || holdsValues(d.New)) {
 			fields[i] = plan.Field{Path: fields[i].Path, Sensitive: true}
 		}
 	}
+}
+
+// plainSettings are keys that hold no secret in any chart.
+var plainSettings = []string{"tag", "version", "replicas", "replicaCount", "cpu", "memory", "size", "storageClass", "enabled"}
+
+func isPlainSetting(d compare.Difference) bool {
+	isScalar := len(d.Old.Entries())+len(d.Old.Elements())+len(d.New.Entries())+len(d.New.Elements()) == 0
+	return isScalar && slices.Contains(plainSettings, d.Path.Last())
 }
 
 func (c *comparison) isUnrenderedIn(t *target, applier *item) bool {

@@ -71,6 +71,7 @@ func (r *run) compareTarget(p *targetPair) *comparison {
 	c.checkStaleCRDs()
 	c.checkDisputes()
 	c.checkDeleted()
+	c.checkRetargeted()
 	c.checkStaleConfig()
 	for _, s := range c.kept {
 		c.listStep(s)

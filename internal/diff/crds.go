@@ -159,7 +159,7 @@ func (c *comparison) checkAgainstOld(i *item, definition pair[item]) {
 // faultsUnder returns the errors of a custom resource under a CRD.
 func (c *comparison) faultsUnder(i *item, definition *kube.Object) diag.List {
 	log := report.New()
-	c.definitions.Check([]*kube.Object{i.Object}, []*kube.Object{definition}, log)
+	c.definitions.Check([]*kube.Object{i.Object}, []*kube.Object{definition}, c.after.kubernetes, log)
 	return slices.DeleteFunc(log.Diagnostics(report.Options{}), func(d diag.Diagnostic) bool { return d.Severity != diag.Error })
 }
 

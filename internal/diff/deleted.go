@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 
 	"github.com/slipway/slipway/diag"
@@ -18,7 +19,7 @@ func (c *comparison) checkDeleted() {
 	users := c.usersByKey()
 	for _, old := range c.deleted {
 		switch uses := users[old.key]; {
-		case len(uses) > 0 && !c.isMadeAnew(old):
+		case len(uses) > 0 && !c.isMade(old.key):
 			c.reportInUse(old, uses)
 		case lostWith(old) != "":
 			c.warnOfRemoval(code.ChangeDataLoss, old, "%s: %s", c.isDeleted(old), lostWith(old)).Hint("%s", keepHint(old))
@@ -96,8 +97,8 @@ func (c *comparison) usersByKey() map[objectKey][]use {
 	return users
 }
 
-// isMadeAnew reports whether a controller writes a Secret again that is deleted.
-func (c *comparison) isMadeAnew(old *item) bool {
+// isMade reports whether an object is a Secret that a controller writes.
+func (c *comparison) isMade(key objectKey) bool {
 	if c.madeSecrets == nil {
 		c.madeSecrets = map[objectKey]bool{}
 		for _, i := range c.after.items {
@@ -109,7 +110,7 @@ func (c *comparison) isMadeAnew(old *item) bool {
 			}
 		}
 	}
-	return c.madeSecrets[old.key]
+	return c.madeSecrets[key]
 }
 
 func (c *comparison) reportInUse(old *item, uses []use) {
@@ -117,11 +118,8 @@ func (c *comparison) reportInUse(old *item, uses []use) {
 	if c.surelyBreaks(old, uses) {
 		severity = diag.Error
 	}
-	var names []string
-	for _, u := range uses {
-		names = append(names, u.user.String())
-	}
-	names = slices.Compact(names)
+	uses = c.nearestTo(old, uses)
+	names := userNames(uses)
 	// Each reference costs a search of its template, and a finding of check is at one of the first.
 	for _, u := range uses[:min(len(uses), 20)] {
 		c.explained = append(c.explained, c.new.Fleet.Trace(c.ctx, u.at).Pos.Public())
@@ -137,6 +135,16 @@ func (c *comparison) reportInUse(old *item, uses []use) {
 	if lost := lostWith(old); lost != "" {
 		finding.Note(first, "when it is deleted, %s", lost)
 	}
+}
+
+// nearestTo returns the users in the folder of a plain manifest, if it has any. Other folders may have copies for other clusters.
+func (c *comparison) nearestTo(old *item, uses []use) []use {
+	folder := filepath.Dir(c.old.counterpart(old.Node.Pos.File))
+	near := slices.DeleteFunc(slices.Clone(uses), func(u use) bool { return filepath.Dir(u.user.Node.Pos.File) != folder })
+	if !old.owner.isPlain || len(near) == 0 {
+		return uses
+	}
+	return near
 }
 
 // surelyBreaks reports whether an object is surely deleted, that nothing unseen takes its place, and that a user fails at once or at its next start.

@@ -103,7 +103,8 @@ func (c *comparison) causeOfRemoval(old *item) report.Pos {
 	if gone := c.uninstalled(old.owner); gone != nil {
 		return gone.Spec.Installed.Pos
 	}
-	if renamed := c.newByKey()[old.key]; renamed != nil {
+	// Among plain manifests, another of its name is a copy for another cluster.
+	if renamed := c.newByKey()[old.key]; renamed != nil && (!old.owner.isPlain || !renamed.owner.isPlain) {
 		return c.causeOfArrival(renamed)
 	}
 	if successor := c.successorOf(old); successor != nil {

@@ -90,16 +90,12 @@ func isReloaded(i *item) bool {
 }
 
 func (c *comparison) reportStale(config *step, uses []use) {
-	var names []string
-	for _, u := range uses {
-		names = append(names, u.user.String())
-	}
 	hint := "put a checksum of it into an annotation of the pod template, or run kubectl rollout restart after the deploy"
 	if r := config.new.owner.release; r != nil && r.Chart != nil {
 		hint = "annotate the pod template with !checksum " + config.new.Kind + "/NAME, or run kubectl rollout restart after the deploy"
 	}
 	c.reportAt(diag.Warning, code.ChangeStaleConfig, config, changedData(config, uses[0].dataKey)[0],
-		"%s changes%s, but the pods of %s keep the old value until they restart", config.new, c.where(), display.Some(slices.Compact(names), 4)).
+		"%s changes%s, but the pods of %s keep the old value until they restart", config.new, c.where(), display.Some(userNames(uses), 4)).
 		Note(c.new.Fleet.Trace(c.ctx, uses[0].at).Pos, "it is read here, once, when a container starts").
 		Hint("%s", hint)
 }

@@ -24,6 +24,8 @@ type side struct {
 	crds func() map[groupKind]*kube.Object
 	// applierNames returns the kind and name of each applier.
 	applierNames func() map[string]bool
+	// findingPlaces returns those of the findings of check.
+	findingPlaces func() map[diag.Pos]bool
 	// lines has the lines of each file without their indentation, and lineSets the same as sets.
 	lines    memo.Map[string, []string]
 	lineSets memo.Map[string, map[string]bool]
@@ -32,6 +34,13 @@ type side struct {
 func newSide(revision Revision) *side {
 	s := &side{Revision: revision, targets: targetsOf(revision.Fleet)}
 	s.applierNames = sync.OnceValue(s.findApplierNames)
+	s.findingPlaces = sync.OnceValue(func() map[diag.Pos]bool {
+		places := map[diag.Pos]bool{}
+		for _, d := range s.Findings {
+			places[d.Pos] = true
+		}
+		return places
+	})
 	s.crds = sync.OnceValue(func() map[groupKind]*kube.Object {
 		all := slices.Clone(s.Fleet.GivenCRDs())
 		for _, t := range s.targets {

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -63,10 +64,10 @@ func (t *target) isPath() bool {
 
 // title is the target as a change names it.
 func (t *target) title() string {
-	if t.valuesFile > 0 {
-		return fmt.Sprintf("%s with values file %d", t.name, t.valuesFile)
+	if t.valuesFile == 0 {
+		return t.name
 	}
-	return t.name
+	return t.name + " with " + cmp.Or(t.owners[0].release.Overrides.At().File, fmt.Sprint("values file ", t.valuesFile))
 }
 
 func targetsOf(f *compile.Fleet) []*target {

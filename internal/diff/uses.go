@@ -21,6 +21,19 @@ type use struct {
 	dataKey  string
 }
 
+// userNames returns each user once.
+func userNames(uses []use) []string {
+	var names []string
+	seen := map[string]bool{}
+	for _, u := range uses {
+		if name := u.user.String(); !seen[name] {
+			seen[name] = true
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 type useFinder struct {
 	user *item
 	uses []use

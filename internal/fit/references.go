@@ -21,6 +21,8 @@ type references struct {
 	// neighbours and typoSearches are for reportTypo.
 	neighbours   func() map[objectKey][]string
 	typoSearches int
+	// copies is for nearestCopy.
+	copies func() map[copyKey][]member
 }
 
 // servicePort is one item of a Service's ports.
@@ -31,6 +33,7 @@ type servicePort struct {
 
 func (x *index) checkReferences() {
 	r := &references{index: x, routed: map[servicePort]bool{}, neighbours: sync.OnceValue(x.namesByNamespace)}
+	r.copies = sync.OnceValue(x.copiesByPlace)
 	var services []member
 	for _, m := range x.all {
 		if m.Incomplete || m.namespaceUnknown() {
@@ -59,6 +62,10 @@ func (x *index) checkReferences() {
 
 // lookUp returns the object that a name refers to, if there is exactly one and it can be read.
 func (r *references) lookUp(from member, kind, name string) (member, bool) {
+	key := objectKey{kind, from.Namespace, name}
+	if r.loose && len(r.byName[key]) > 1 {
+		return r.nearestCopy(key, from)
+	}
 	return r.find(kind, from.Namespace, name)
 }
 
@@ -71,7 +78,7 @@ func (r *references) require(from member, kind string, name *tree.Node) (member,
 	exists := len(r.byName[key]) > 0 || inEveryNamespace(key)
 	switch {
 	case exists:
-	case r.Incomplete && !r.alone:
+	case r.Incomplete:
 		r.reportTypo(from, key, name.Pos)
 	case !r.provided(kind, from.Namespace, name.Text) && !r.makers().mayMake(key, from):
 		r.reportMissing(from, key, name.Pos)

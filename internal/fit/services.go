@@ -114,6 +114,10 @@ func (r *references) providesPods(service member, selector *tree.Node) bool {
 }
 
 func (r *references) reportNoPods(service member, selector *tree.Node) {
+	if r.alone {
+		r.reportMissedNamesake(service, selector)
+		return
+	}
 	if r.providesPods(service, selector) || r.makers().mayMakePods(service) && !r.hasNamesake(service) && r.nearMiss(service.Namespace, selector) == nil {
 		return
 	}
@@ -124,4 +128,20 @@ func (r *references) reportNoPods(service member, selector *tree.Node) {
 	finding := r.log.Warn(code.NoPods, selector.Pos, "%s selects %s, which no pods of %s have in its namespace", service, strings.Join(pairs, ","), report.ThisCluster).
 		Hint("if its pods come from elsewhere, list Deployment/%s under provides.objects", service.Name)
 	r.noteNearMiss(finding, service.Namespace, selector)
+}
+
+// reportMissedNamesake is for a Service with no cluster, whose pods may be anywhere. A workload of its name that comes with it is the one that is meant.
+func (r *references) reportMissedNamesake(service member, selector *tree.Node) {
+	for _, kind := range []string{"Deployment", "StatefulSet", "DaemonSet"} {
+		m, found := r.lookUp(service, kind, service.Name)
+		if !found || r.loose && m.places()[1] != service.places()[1] {
+			continue
+		}
+		_, template := m.Pod()
+		isLacking := func(f tree.Field) bool { return template.Get("metadata", "labels", f.Key).Str() != f.Value.Str() }
+		lacking := selector.Fields[max(0, slices.IndexFunc(selector.Fields, isLacking))]
+		r.log.Warn(code.NoPods, lacking.Value.Pos, "%s selects %s=%s, which the pods of %s do not have", service, lacking.Key, lacking.Value.Str(), m).
+			Note(template.At("metadata", "labels"), "their labels are here").Hint("give the selector and the pods the same labels")
+		return
+	}
 }

@@ -12,7 +12,7 @@ import (
 // maxTypoSearches bounds the absent names that are compared with their neighbours.
 const maxTypoSearches = 1000
 
-// reportTypo is for a cluster with unchecked parts, which may give any object. It warns only of a name that is one edit from another.
+// reportTypo is for objects with no cluster, or a cluster with unchecked parts, where any object may come from elsewhere. It warns only of a name that is one edit from another.
 func (r *references) reportTypo(from member, key objectKey, at tree.Pos) {
 	made := r.makers().made
 	if r.listed(key) || made[key] || made[objectKey{key.kind, "", key.name}] || r.typoSearches >= maxTypoSearches {

@@ -65,7 +65,7 @@ func (j *judge) verdict(nodes ...*tree.Node) diag.List {
 	for _, n := range nodes {
 		objects = append(objects, kube.Read(n, "default", log))
 	}
-	j.definitions.Check(objects, j.crds, log)
+	j.definitions.Check(objects, j.crds, j.target.Minor, log)
 	j.definitions.ReportMissing(log)
 	kube.CheckServed(objects, j.target, log)
 	podsecurity.Check(objects, j.target, log)

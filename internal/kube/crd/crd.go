@@ -16,6 +16,7 @@ import (
 	"github.com/slipway/slipway/internal/kube/field"
 	"github.com/slipway/slipway/internal/kube/kinds"
 	"github.com/slipway/slipway/internal/kube/validate"
+	"github.com/slipway/slipway/internal/kube/version"
 	"github.com/slipway/slipway/internal/memo"
 	"github.com/slipway/slipway/internal/parallel"
 	"github.com/slipway/slipway/internal/report"
@@ -27,9 +28,8 @@ import (
 // Definitions checks custom resources against their CRDs, and compiles each
 // version in use once. The zero value is ready, and it is safe for concurrent use.
 type Definitions struct {
-	mu sync.Mutex
-	// compiled is keyed by the node of a CRD's version.
-	compiled map[*tree.Node]func() *definition
+	mu       sync.Mutex
+	compiled map[compiledKey]func() *definition
 	missing  map[groupKind]absence
 }
 
@@ -55,18 +55,28 @@ func (a absence) before(b absence) bool {
 
 // Check validates the custom resources among objects. It looks for their
 // CRDs among objects first, then among others.
-func (d *Definitions) Check(objects, others []*kube.Object, log *report.Log) {
-	d.Recheck(context.Background(), objects, others, log)
+func (d *Definitions) Check(objects, others []*kube.Object, server version.Minor, log *report.Log) {
+	d.Recheck(context.Background(), objects, others, server, log)
 }
 
 // checkedKey finds, in a later compile, an object that met its CRD.
-type checkedKey struct{ object, crd *tree.Node }
+type checkedKey struct {
+	object, crd *tree.Node
+	server      version.Minor
+}
 
-// compiledKey finds a version of a CRD there.
-type compiledKey struct{ version *tree.Node }
+// compiledKey finds a version of a CRD, as one kind of server compiles it.
+type compiledKey struct {
+	version *tree.Node
+	// numberFormats says that the server holds numbers to formats such as int32.
+	numberFormats bool
+}
+
+// firstWithNumberFormats is the first server that keeps those. Earlier ones drop them in StripUnsupportedFormatsPostProcessorForVersion.
+const firstWithNumberFormats version.Minor = 36
 
 // Recheck is Check, but passes over what an earlier compile has found sound.
-func (d *Definitions) Recheck(ctx context.Context, objects, others []*kube.Object, log *report.Log) {
+func (d *Definitions) Recheck(ctx context.Context, objects, others []*kube.Object, server version.Minor, log *report.Log) {
 	var custom []*kube.Object
 	for _, o := range objects {
 		if o.Custom {
@@ -92,9 +102,9 @@ func (d *Definitions) Recheck(ctx context.Context, objects, others []*kube.Objec
 		o := custom[i]
 		key := groupKind{kinds.Group(o.APIVersion), o.Kind}
 		if crd := crds[key]; crd != nil {
-			key := func() checkedKey { return checkedKey{o.Defaulted, crd.Defaulted} }
+			key := func() checkedKey { return checkedKey{o.Defaulted, crd.Defaulted, server} }
 			report.KeptIfQuiet(ctx, log, key, func(log *report.Log) bool {
-				d.check(ctx, o, crd, log)
+				d.check(ctx, o, crd, server, log)
 				return true
 			})
 			return
@@ -115,7 +125,7 @@ func (d *Definitions) Recheck(ctx context.Context, objects, others []*kube.Objec
 	})
 }
 
-func (d *Definitions) check(ctx context.Context, o, crd *kube.Object, log *report.Log) {
+func (d *Definitions) check(ctx context.Context, o, crd *kube.Object, server version.Minor, log *report.Log) {
 	root := o.Root(log)
 	if !o.Incomplete {
 		validate.CustomName(root)
@@ -137,7 +147,8 @@ func (d *Definitions) check(ctx context.Context, o, crd *kube.Object, log *repor
 		}
 	}
 	if found.Get("served").True() {
-		memo.Kept(ctx, compiledKey{found}, func() *definition { return d.definition(found) }).check(root)
+		key := compiledKey{found, server >= firstWithNumberFormats}
+		memo.Kept(ctx, key, func() *definition { return d.definition(key) }).check(root)
 		return
 	}
 	if versions.HasUnknown() {
@@ -153,15 +164,15 @@ func (d *Definitions) check(ctx context.Context, o, crd *kube.Object, log *repor
 	}
 }
 
-func (d *Definitions) definition(version *tree.Node) *definition {
+func (d *Definitions) definition(key compiledKey) *definition {
 	d.mu.Lock()
-	get := d.compiled[version]
+	get := d.compiled[key]
 	if get == nil {
 		if d.compiled == nil {
-			d.compiled = map[*tree.Node]func() *definition{}
+			d.compiled = map[compiledKey]func() *definition{}
 		}
-		get = sync.OnceValue(func() *definition { return compile(version) })
-		d.compiled[version] = get
+		get = sync.OnceValue(func() *definition { return compile(key) })
+		d.compiled[key] = get
 	}
 	d.mu.Unlock()
 	return get()

@@ -7,6 +7,7 @@ import (
 
 	"github.com/slipway/slipway/internal/kube"
 	"github.com/slipway/slipway/internal/kube/crd"
+	"github.com/slipway/slipway/internal/kube/version"
 	"github.com/slipway/slipway/internal/parallel"
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/testing/kubetest"
@@ -34,7 +35,7 @@ func widget(spec string) string {
 func check(t *testing.T, definition, object string) *report.Log {
 	log := report.New()
 	var d crd.Definitions
-	d.Check(kubetest.Valid(t, object), kubetest.Valid(t, definition), log)
+	d.Check(kubetest.Valid(t, object), kubetest.Valid(t, definition), version.Default, log)
 	d.ReportMissing(log)
 	return log
 }
@@ -69,6 +70,22 @@ func TestSchemas(t *testing.T) {
 	}
 }
 
+func TestServersHoldNumbersToTheirFormatFrom136(t *testing.T) {
+	definition := kubetest.Valid(t, widgets("type: object, properties: {size: {type: integer, format: int32}, turn: {type: integer, format: int32, maximum: 4294967295}}"))
+	const refused = `error[kube/invalid-value] Widget w: %s is refused: Invalid value: "": %s value must be of type integer with format int32 in spec.%[1]s`
+	var d crd.Definitions
+	for spec, want := range map[string]string{
+		"{size: 3000000000}": fmt.Sprintf(refused, "size", "Checked"),
+		"{turn: 2}":          fmt.Sprintf(refused, "turn", "Maximum boundary"),
+	} {
+		for server, want := range map[version.Minor]string{35: "", 36: want} {
+			log := report.New()
+			d.Check(kubetest.Valid(t, widget(spec)), definition, server, log)
+			kubetest.Expect(t, log, want)
+		}
+	}
+}
+
 func TestKindsAndVersions(t *testing.T) {
 	for _, c := range []struct{ apiVersion, kind, want string }{
 		{"example.com/v1", "Widget", ""},
@@ -91,7 +108,7 @@ func TestAMissingCRDIsReportedAtItsFirstUseInAnyOrder(t *testing.T) {
 	parallel.Each(len(files), func(i int) {
 		cluster := log.For(files[i])
 		object := kube.Read(kubetest.ParseFile(t, files[i], widget("{}"))[0], "default", cluster)
-		d.Check([]*kube.Object{object}, nil, cluster)
+		d.Check([]*kube.Object{object}, nil, version.Default, cluster)
 	})
 	d.ReportMissing(log)
 	if found := log.Diagnostics(report.Options{}); len(found) != 1 || found[0].File != "a.yaml" {

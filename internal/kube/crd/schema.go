@@ -28,7 +28,7 @@ import (
 
 // definition is one version of a CRD, compiled by the server's own code.
 type definition struct {
-	version *tree.Node
+	compiledKey
 	// structural is nil if the schema is invalid, and then fault says why.
 	// It is also nil, with no fault, if part of the schema is unknown.
 	structural *schema.Structural
@@ -38,9 +38,9 @@ type definition struct {
 	rules *cel.Validator
 }
 
-func compile(version *tree.Node) *definition {
-	d := &definition{version: version}
-	if version.HasUnknown() {
+func compile(key compiledKey) *definition {
+	d := &definition{compiledKey: key}
+	if d.version.HasUnknown() {
 		return d
 	}
 	if err := d.compile(); err != nil {
@@ -52,7 +52,7 @@ func compile(version *tree.Node) *definition {
 
 func (d *definition) compile() error {
 	var props apiextensions.JSONSchemaProps
-	written := decodeSchema(d.version.Get("schema", "openAPIV3Schema"))
+	written := d.decodeSchema(d.version.Get("schema", "openAPIV3Schema"))
 	err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(written, &props, nil)
 	if err != nil {
 		return err
@@ -74,20 +74,23 @@ func (d *definition) compile() error {
 
 // decodeSchema decodes nested schemas one by one. Left to the Go type,
 // each level would parse all the JSON below it again.
-func decodeSchema(n *tree.Node) *apiextensionsv1.JSONSchemaProps {
+func (d *definition) decodeSchema(n *tree.Node) *apiextensionsv1.JSONSchemaProps {
 	var s apiextensionsv1.JSONSchemaProps
 	shape.Decode(n.Without("properties", "items", "additionalProperties", "description"), &s)
+	if !d.numberFormats && (s.Type == "integer" || s.Type == "number") {
+		s.Format = ""
+	}
 	if properties := n.Get("properties").Entries(); len(properties) > 0 {
 		s.Properties = make(map[string]apiextensionsv1.JSONSchemaProps, len(properties))
 		for _, f := range properties {
-			s.Properties[f.Key] = *decodeSchema(f.Value)
+			s.Properties[f.Key] = *d.decodeSchema(f.Value)
 		}
 	}
 	if items := n.Get("items"); items.Is(tree.Map) {
-		s.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: decodeSchema(items)}
+		s.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: d.decodeSchema(items)}
 	}
 	if others := n.Get("additionalProperties"); others.Is(tree.Map) {
-		s.AdditionalProperties = &apiextensionsv1.JSONSchemaPropsOrBool{Allows: true, Schema: decodeSchema(others)}
+		s.AdditionalProperties = &apiextensionsv1.JSONSchemaPropsOrBool{Allows: true, Schema: d.decodeSchema(others)}
 	} else if others.Is(tree.Bool) {
 		s.AdditionalProperties = &apiextensionsv1.JSONSchemaPropsOrBool{Allows: others.True()}
 	}

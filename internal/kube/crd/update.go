@@ -41,7 +41,7 @@ func (d *Definitions) BrokenTransitions(before, after, crd *kube.Object) []Trans
 	if version == nil || before.APIVersion != after.APIVersion {
 		return nil
 	}
-	def := d.definition(version)
+	def := d.definition(compiledKey{version: version})
 	if def.structural == nil || def.rules == nil {
 		return nil
 	}

@@ -167,7 +167,7 @@ func (v *verdict) schemaFaults(faults kubefield.ErrorList) {
 			choices = append(choices, v.locate(path))
 			continue
 		}
-		p := v.locate(fault.Field)
+		p := v.locate(pathOf(fault))
 		if p.Unknown() {
 			continue
 		}
@@ -182,6 +182,16 @@ func (v *verdict) schemaFaults(faults kubefield.ErrorList) {
 			p.Report(code.KubeConflict, "%s does not fit the alternatives that its CRD allows", cmp.Or(p.Label(), "it")).Hint("%s", alternatives(p.schema))
 		}
 	}
+}
+
+// pathOf returns the path of a fault. That of a number which does not fit its format ends its text.
+func pathOf(fault *kubefield.Error) string {
+	_, typeAndPath, isFormat := strings.Cut(fault.Detail, " value must be of type ")
+	if !isFormat || fault.Field != noPath {
+		return fault.Field
+	}
+	_, path, _ := strings.Cut(typeAndPath, " in ")
+	return path
 }
 
 // alternatives describes a choice between fields, or returns "".

@@ -68,11 +68,14 @@ type collector struct {
 	kinds  Kinds
 	log    *report.Log
 	charts map[*chartFolder]*Chart
+	// isFleet says that the input declares a Cluster or a Chart.
+	isFleet bool
 }
 
 // Collect gives each object to its chart or to the plain manifests, and reports the faults of the files' text.
 func Collect(placed *Placed, declared *Declarations, opts CollectOptions, log *report.Log) *Collection {
 	c := collector{CollectOptions: opts, kinds: placed.kinds, log: log, charts: map[*chartFolder]*Chart{}}
+	c.isFleet = len(declared.Clusters) > 0 || len(declared.charts) > 0
 	c.Empty = !declared.fromGo && len(placed.loader.NativeCharts) == 0
 	if !opts.DeclarationsOnly {
 		c.addCharts(declared.charts)
@@ -134,6 +137,12 @@ func (c *collector) addFile(f *file) {
 	}
 	if c.SkipForeign && f.chart == nil && !f.Named && document.IsForeign(f.Text, f.Documents, f.Faults) && !f.holdsDamaged(c.kinds) {
 		c.Skipped += max(len(f.Documents), 1)
+		return
+	}
+	// In a fleet, such a file is likelier to be meant for one of Slipway's charts.
+	if !c.isFleet && !f.Named && f.MentionsHeader() && document.IsTemplate(f.Text, f.Documents, f.Faults) {
+		c.Empty = false
+		c.log.Unchecked(report.FileStart(f.Name), f.Name, "it is a template for some other tool", "pipe its output to slipway check -")
 		return
 	}
 	objects, declares := c.sortDocuments(f)

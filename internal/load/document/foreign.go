@@ -12,8 +12,10 @@ import (
 var (
 	// templateAction matches Go's, Jinja's, Terraform's and ytt's actions.
 	templateAction = regexp.MustCompile(`\{\{|\{%|%\{|#@|<%`)
-	topAPIVersion  = regexp.MustCompile(`(?m)^\W{0,4}apiVersion\W? *:`)
-	topKind        = regexp.MustCompile(`(?m)^\W{0,4}kind\W? *:`)
+	// sureAction matches those that cannot be an alert's text or the like: one that begins a line, or stands for an object's name or image.
+	sureAction    = regexp.MustCompile(`(?m)^(\{\{|\{%)|^ *(- )?(name|namespace|image|replicas): [^\s"']*\{\{`)
+	topAPIVersion = regexp.MustCompile(`(?m)^\W{0,4}apiVersion\W? *:`)
+	topKind       = regexp.MustCompile(`(?m)^\W{0,4}kind\W? *:`)
 )
 
 // IsForeign reports whether a file that nothing applies only looks like a manifest: it is a template, or some other tool's data.
@@ -35,4 +37,10 @@ func isWholeObject(n *tree.Node) bool {
 	hasBody := n.Get("metadata") != nil || n.Get("items") != nil
 	isTemplate := templateAction.MatchString(n.Get("metadata", "name").Str() + n.Get("metadata", "namespace").Str())
 	return IsObject(n) && !isTemplate && (hasBody || hasHeader && n.Get("spec") != nil)
+}
+
+// IsTemplate reports whether a file that is no valid YAML is surely a template for some other tool.
+func IsTemplate(text string, documents []parse.Document, faults *report.Log) bool {
+	unreadable := faults.Failed() || slices.ContainsFunc(documents, parse.Document.Unreadable)
+	return unreadable && !MentionsOurs(text) && sureAction.MatchString(text)
 }

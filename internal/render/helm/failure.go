@@ -31,7 +31,7 @@ func (r *renderer) reportFailure(ctx context.Context, failed *outcome) {
 		r.log.Unchecked(r.Release.Pos, "chart "+r.Chart.Name, "it does not render without its dependencies", lock.VendorRemedy)
 	case r.Open:
 		r.log.Unchecked(r.Release.Pos, "chart "+r.Chart.Name, "it does not render without the values that cannot be read", "keep the values that are no secret in a plain file")
-	case isRefusal(failed.err) && r.refusesDefaults(message):
+	case (isRefusal(failed.err) || r.HasOtherValues) && r.refusesDefaults(message):
 	default:
 		r.reportExecution(ctx, failed)
 	}
@@ -84,6 +84,9 @@ func (r *renderer) reportExecution(ctx context.Context, failed *outcome) {
 	finding := r.add(severity, code.HelmRender, at, "chart %s fails: %s", r.Chart.Name, shown)
 	if len(stack) > 0 && placeOf(stack[0]) != at {
 		finding.Note(placeOf(stack[0]).Pos, "it is included from here")
+	}
+	if r.Trial && len(r.Values.Entries()) == 0 {
+		finding.Hint("this is with the chart's defaults; if it needs values, give them with --values FILE")
 	}
 	if at.editable && !r.Trial {
 		finding.Note(r.Release.Pos, "release %s is here", r.Release.Name)

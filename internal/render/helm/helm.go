@@ -146,6 +146,8 @@ type Release struct {
 	CRDs []*kube.Object
 	// Trial says that nothing installs the chart so. If the chart refuses to go without values, it is then unchecked, not wrong.
 	Trial bool
+	// HasOtherValues says that the chart is also tried with a values file, so it need not render with its defaults.
+	HasOtherValues bool
 	Terms
 }
 
@@ -181,7 +183,7 @@ func (c *Chart) newRenderer(release Release, apis []string) *renderer {
 	c.charts.record(c, release)
 	r := &renderer{Chart: c, Release: release, apis: apis, texts: map[string]report.Locator{}}
 	where := func(n *tree.Node) string { return fmt.Sprint(n.Pos.Public()) }
-	r.id = digest(c.Path, r.inputs(release.Values), release.Pos.Public(), release.Trial, release.Terms, printValues(release.Values, where))
+	r.id = digest(c.Path, r.inputs(release.Values), release.Pos.Public(), release.Trial, release.HasOtherValues, release.Terms, printValues(release.Values, where))
 	return r
 }
 

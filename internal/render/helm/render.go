@@ -119,6 +119,8 @@ func (r *renderer) refusesDefaults(why string) bool {
 	if !r.Trial || len(r.Values.Entries()) > 0 {
 		return false
 	}
-	r.log.Unchecked(r.Release.Pos, "chart "+r.Chart.Name, "it refuses its defaults: "+why, "give it values with --values FILE")
+	if !r.HasOtherValues {
+		r.log.Unchecked(r.Release.Pos, "chart "+r.Chart.Name, "it refuses its defaults: "+why, "give it values with --values FILE")
+	}
 	return true
 }

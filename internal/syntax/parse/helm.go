@@ -8,8 +8,13 @@ import (
 	"github.com/slipway/slipway/internal/syntax/tree"
 )
 
-func reportHelmSyntax(log *report.Log, at tree.Pos, action string) {
-	log.Error(code.Syntax, at, "{{ }} is Helm's template syntax, which is not valid YAML").Hint("%s", HelmHint(action))
+// reportHelmSyntax reports an action. Slipway's tags cannot stand in a file that is read as kubectl does.
+func reportHelmSyntax(log *report.Log, at tree.Pos, action string, asKubectl bool) {
+	hint := HelmHint(action)
+	if asKubectl {
+		hint = "if the file is a template, check its output instead; if this is text, put it in quotes"
+	}
+	log.Error(code.Syntax, at, "{{ }} is Helm's template syntax, which is not valid YAML").Hint("%s", hint)
 }
 
 // HelmHint says what to write in place of a Helm action.

@@ -115,7 +115,7 @@ func (p *parser) readAsKubectl(c chunk) bool {
 		return true
 	}
 	if err != nil {
-		reportSyntax(p.file, p.cursor.text, describeKubectlError(err, c), p.log)
+		p.reportSyntax(describeKubectlError(err, c))
 		return false
 	}
 	root := p.node(convert(doc.Content[0], map[*yamlv3.Node]*yaml.Node{}), 0)

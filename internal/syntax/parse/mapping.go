@@ -93,7 +93,7 @@ func (b *builder) key(key, parent *yaml.Node) (tree.Field, bool) {
 	switch {
 	case key.Kind == yaml.MappingNode && key.Line == parent.Line && key.Column == parent.Column+1:
 		// To YAML, {{ x }} is a map whose key is a map.
-		reportHelmSyntax(b.fault(), b.start(parent), firstScalar(key))
+		reportHelmSyntax(b.fault(), b.start(parent), firstScalar(key), b.asKubectl)
 		return f, false
 	case key.Kind != yaml.ScalarNode:
 		b.fault().Error(code.Syntax, f.Pos, "a key must be text, not a list or a map")

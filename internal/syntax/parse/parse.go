@@ -110,7 +110,7 @@ func (p *parser) readOwn(c chunk) bool {
 		return true
 	}
 	if err != nil {
-		reportSyntax(p.file, p.cursor.text, describeOwnError(err, c), p.log)
+		p.reportSyntax(describeOwnError(err, c))
 	}
 	return false
 }

@@ -49,8 +49,10 @@ func describeOwnError(err error, c chunk) syntaxError {
 }
 
 // reportSyntax names the cause of a syntax error where the lines around it show one.
-func reportSyntax(file, text string, fault syntaxError, log *report.Log) {
-	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+func (p *parser) reportSyntax(fault syntaxError) {
+	file := p.file
+	log := p.log
+	lines := strings.Split(strings.TrimSuffix(p.cursor.text, "\n"), "\n")
 	at := tree.Pos{File: file, Line: int32(min(fault.line, len(lines))), Column: int32(fault.column)}
 	if strings.Contains(fault.message, "depth") {
 		log.Error(code.Limit, at, "the document is nested more than %d levels deep", tree.MaxDepth)
@@ -68,7 +70,7 @@ func reportSyntax(file, text string, fault syntaxError, log *report.Log) {
 		if number < 1 || number > len(lines) {
 			continue
 		}
-		if reportCause(tree.Pos{File: file, Line: int32(number)}, lines[number-1], log) {
+		if reportCause(tree.Pos{File: file, Line: int32(number)}, lines[number-1], p.asKubectl, log) {
 			return
 		}
 	}
@@ -111,7 +113,7 @@ func syntaxHint(message string) string {
 }
 
 // reportCause reports a common slip on a line, and whether there is one.
-func reportCause(at tree.Pos, line string, log *report.Log) bool {
+func reportCause(at tree.Pos, line string, asKubectl bool, log *report.Log) bool {
 	point := func(offset int) tree.Pos {
 		at.Column = int32(utf8.RuneCountInString(line[:offset]) + 1)
 		return at
@@ -131,7 +133,7 @@ func reportCause(at tree.Pos, line string, log *report.Log) bool {
 		reportOddSpace(log.Error, point(strings.IndexAny(line, oddSpaces)))
 	case strings.Contains(unquoted, "{{"):
 		start := strings.Index(line, "{{")
-		reportHelmSyntax(log, point(start), line[start+2:])
+		reportHelmSyntax(log, point(start), line[start+2:], asKubectl)
 	case strings.ContainsAny(unquoted, curlyQuotes):
 		reportCurlyQuote(log.Error, point(strings.IndexAny(line, curlyQuotes)))
 	default:
