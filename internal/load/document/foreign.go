@@ -3,6 +3,7 @@ package document
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/syntax/parse"
@@ -39,8 +40,12 @@ func isWholeObject(n *tree.Node) bool {
 	return IsObject(n) && !isTemplate && (hasBody || hasHeader && n.Get("spec") != nil)
 }
 
-// IsTemplate reports whether a file that is no valid YAML is surely a template for some other tool.
+// IsTemplate reports whether a file is surely a template for some other tool: an action makes it invalid YAML, or stands in an object's name.
 func IsTemplate(text string, documents []parse.Document, faults *report.Log) bool {
-	unreadable := faults.Failed() || slices.ContainsFunc(documents, parse.Document.Unreadable)
-	return unreadable && !MentionsOurs(text) && sureAction.MatchString(text)
+	if faults.Failed() || slices.ContainsFunc(documents, parse.Document.Unreadable) {
+		return !MentionsOurs(text) && sureAction.MatchString(text)
+	}
+	return slices.ContainsFunc(documents, func(doc parse.Document) bool {
+		return !IsOurs(doc.Root) && strings.Contains(doc.Root.Get("metadata", "name").Str(), "{{")
+	})
 }
