@@ -78,8 +78,11 @@ func Embedded(ctx context.Context, text string, place Placement) Content {
 	return content
 }
 
-// Move returns a copy of a tree with each position changed.
+// Move returns a copy of a tree with each position changed, but for those within a settled part.
 func (place Placement) Move(n *tree.Node) *tree.Node {
+	if n.Settled {
+		return n
+	}
 	out := n.Copy()
 	out.Pos = place(n.Pos)
 	for i, child := range out.Items {

@@ -124,7 +124,7 @@ func checkJSONPath(v field.Value, prefixes ...string) {
 
 // checkSchema checks that a schema is structural, and uses only what the server supports.
 func checkSchema(schema field.Value) {
-	if !schema.Present() {
+	if !schema.Present() || schema.Node != nil && schema.Node.Settled {
 		return
 	}
 	if !schema.Node.Is(tree.Map) && !schema.IsNullItem() {

@@ -10,9 +10,7 @@ import (
 
 	"github.com/slipway/slipway/diag"
 	"github.com/slipway/slipway/internal/chart"
-	"github.com/slipway/slipway/internal/load"
 	loaddocument "github.com/slipway/slipway/internal/load/document"
-	"github.com/slipway/slipway/internal/memo"
 	"github.com/slipway/slipway/internal/render/manifest"
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/report/code"
@@ -154,34 +152,6 @@ func (r *renderer) readDocument(ctx context.Context, d, other document) []*tree.
 	return slices.DeleteFunc(loaddocument.Expand(root), func(n *tree.Node) bool { return !chart.CheckInstallable(n, r.log) })
 }
 
-// parsedText finds the tree of a rendered document by its text.
-type parsedText string
-
-// parseOnce is d.parse. Most documents are the same for every release, and a chart's CRDs take megabytes, so a large one is copied from its first parse.
-func (r *renderer) parseOnce(ctx context.Context, d document, name string, log *report.Log) *tree.Node {
-	const large = 2 << 10
-	if len(d.text) < large {
-		return d.parse(ctx, name, log)
-	}
-	key := parsedText(d.text)
-	parsed := r.parsed.Get(key, func() *tree.Node {
-		return memo.Kept(ctx, key, func() *tree.Node {
-			faults := report.New()
-			if root := d.parse(ctx, name, faults); faults.Empty() {
-				return root
-			}
-			return nil
-		})
-	})
-	switch {
-	case parsed == nil:
-		return d.parse(ctx, name, log)
-	case parsed.Pos.File == name:
-		return parsed
-	}
-	return load.AsFile(name).Move(parsed)
-}
-
 func (r *renderer) unknownName() string {
 	if r.Values.HasUnknown() {
 		return "external or random"
@@ -191,6 +161,9 @@ func (r *renderer) unknownName() string {
 
 // withoutTags drops the tags that Helm passes over, such as the ! of an unquoted !name.
 func withoutTags(n *tree.Node) *tree.Node {
+	if n.Settled {
+		return n
+	}
 	n = n.Rewrite(func(_ string, child *tree.Node) *tree.Node { return withoutTags(child) })
 	if n.Tag == "" {
 		return n

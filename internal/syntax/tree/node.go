@@ -49,6 +49,8 @@ type Node struct {
 	Plain bool
 	// Defaulted says that the API server supplies the value, and nobody typed it.
 	Defaulted bool
+	// Settled marks a CRD's schema that has passed its checks and needs no rewriting. Releases share it, and stages pass over it.
+	Settled bool
 	// Tag is a tag other than YAML's own, such as "!value".
 	Tag string
 	// Text is a scalar as it was typed.
@@ -135,6 +137,7 @@ func (n *Node) Put(f Field) {
 // Copy returns a node with the same children, whose own entries may be changed.
 func (n *Node) Copy() *Node {
 	c := *n
+	c.Settled = false
 	c.Items = slices.Clone(n.Items)
 	c.Fields = slices.Clone(n.Fields)
 	return &c

@@ -35,6 +35,9 @@ func (n *Node) Rewrite(change func(key string, child *Node) *Node) *Node {
 
 // WithKubeKeys returns the tree with its keys as kubectl reads them, and reports two that then are one.
 func (n *Node) WithKubeKeys(log *report.Log) *Node {
+	if n != nil && n.Settled {
+		return n
+	}
 	out := n.Rewrite(func(_ string, child *Node) *Node { return child.WithKubeKeys(log) })
 	var taken map[string]bool
 	for i, f := range n.Entries() {
