@@ -10,6 +10,7 @@ import (
 	"github.com/slipway/slipway/internal/diff/verdict"
 	"github.com/slipway/slipway/internal/fit"
 	"github.com/slipway/slipway/internal/kube"
+	"github.com/slipway/slipway/internal/parallel"
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/report/code"
 	"github.com/slipway/slipway/plan"
@@ -64,6 +65,12 @@ func (r *run) compareTarget(p *targetPair) *comparison {
 	}
 
 	matchBy(&p.items, func(i *item, _ bool) objectKey { return i.key })
+	// The rules run in order, so the costly part is worked out ahead.
+	parallel.Each(len(p.items.pairs), func(i int) {
+		if objects := p.items.pairs[i]; !objects.new.Custom {
+			c.differencesOf(objects)
+		}
+	})
 	for _, objects := range p.items.all() {
 		c.compareObjects(objects)
 	}

@@ -203,7 +203,7 @@ func (r *run) itemsOf(t *target) []*item {
 				i.role = managed
 				i.inUpdatedCRDs = true
 			}
-			named := object.Name != "" && !object.Defaulted.Get("metadata", "namespace").Is(tree.Unknown)
+			named := object.Name != "" && !object.NamespaceUnknown
 			if named && i.isDeployed() {
 				items = append(items, i)
 			}

@@ -7,6 +7,7 @@ import (
 	"github.com/slipway/slipway/internal/kube/admission"
 	"github.com/slipway/slipway/internal/kube/kubelet"
 	"github.com/slipway/slipway/internal/kube/version"
+	"github.com/slipway/slipway/internal/parallel"
 	"github.com/slipway/slipway/internal/platform/pool"
 	"github.com/slipway/slipway/internal/report"
 	"github.com/slipway/slipway/internal/syntax/tree"
@@ -75,15 +76,21 @@ const (
 // Check reports all that does not fit in a cluster. One with no platform is an entry, whose nodes and built-in classes are unknown.
 func Check(c *Cluster, log *report.Log) {
 	x := newIndex(c, log.Alike())
-	x.checkOwners()
-	x.checkReferences()
-	x.checkStorageClasses()
-	x.checkIngressClasses()
-	x.checkDefinitions()
-	x.checkNamespaces()
-	x.checkIdentities()
-	x.checkPlacement()
-	x.checkRunning(log)
+	// Of the index, only pods, storage and the count of searches change. These rules use neither of the first two, and count for themselves.
+	names := *x
+	parallel.Do(func() {
+		x.checkStorageClasses()
+		x.checkPlacement()
+		x.checkRunning(log)
+	}, func() {
+		names.checkOwners()
+		names.checkReferences()
+		names.checkIngressClasses()
+		names.checkDefinitions()
+		names.checkNamespaces()
+		names.checkIdentities()
+		kubelet.Check(x.objects, x.byDefaults, log)
+	})
 }
 
 // Alone is objects whose cluster is not known.
@@ -126,16 +133,16 @@ func CheckAlone(a Alone, log *report.Log) {
 	if a.Sort != Defaults {
 		x.checkDaemonSetsAnywhere()
 		x.checkIdentities()
+		kubelet.Check(x.objects, x.byDefaults, log)
 		x.checkRunning(log)
 	}
 }
 
 // checkRunning reports what would keep objects from running, whatever the nodes are.
 func (x *index) checkRunning(log *report.Log) {
-	kubelet.Check(x.objects, x.byDefaults, log)
 	admission.Check(admission.Input{Objects: x.objects, Pods: x.pods, Unchecked: x.mayHaveOther("LimitRange"), Loose: x.loose}, log)
 	for _, w := range x.workloads() {
-		if !w.Incomplete && !w.namespaceUnknown() {
+		if !w.Incomplete && !w.NamespaceUnknown {
 			x.checkNodeSysctls(w)
 			x.checkDaemonSetSurge(w)
 			x.checkPodClasses(w)

@@ -119,7 +119,7 @@ func (d *demands) signature(byPod bool) string {
 		fmt.Fprint(&text, d.bound, d.topology, d.volumes)
 	}
 	if byPod {
-		fmt.Fprint(&text, d.Kind, d.Namespace, d.namespaceUnknown(), d.podLabelsUnknown(), d.template.Get("metadata").Value())
+		fmt.Fprint(&text, d.Kind, d.Namespace, d.NamespaceUnknown, d.podLabelsUnknown(), d.template.Get("metadata").Value())
 	}
 	return text.String()
 }

@@ -39,7 +39,7 @@ func matchFargate(d *demands, profile *pool.Pool) outcome {
 
 func selects(selector pool.PodSelector, w workload) Verdict {
 	verdict := Yes
-	if w.namespaceUnknown() {
+	if w.NamespaceUnknown {
 		verdict = Maybe
 	} else if !wildcardMatch(selector.Namespace, w.Namespace) {
 		return No

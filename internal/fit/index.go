@@ -34,10 +34,6 @@ func (m member) annotations() *tree.Node { return m.Defaulted.Get("metadata", "a
 
 func (m member) namePos() tree.Pos { return m.Defaulted.At("metadata", "name") }
 
-func (m member) namespaceUnknown() bool {
-	return m.Defaulted.Get("metadata", "namespace").Is(tree.Unknown)
-}
-
 func (m member) key() objectKey { return objectKey{m.Kind, m.Namespace, m.Name} }
 
 type objectKey struct{ kind, namespace, name string }
@@ -109,14 +105,14 @@ func newIndex(c *Cluster, log *report.Log) *index {
 func (x *index) add(m member) {
 	x.all = append(x.all, m)
 	x.objects = append(x.objects, m.Object)
-	if !m.Incomplete && !m.namespaceUnknown() {
+	if !m.Incomplete && !m.NamespaceUnknown {
 		x.byKind[m.Kind] = append(x.byKind[m.Kind], m)
 	}
 	// An object with a typo in its kind may be the very one that another refers to.
 	if m.Incomplete && m.Typed == nil {
 		x.Incomplete = true
 	}
-	if m.Name == "" || m.namespaceUnknown() {
+	if m.Name == "" || m.NamespaceUnknown {
 		x.unnamed[m.Kind] = true
 		return
 	}

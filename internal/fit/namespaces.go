@@ -68,7 +68,7 @@ func (x *index) checkNamespaces() {
 		seen := map[string]bool{r.Namespace: r.Name != ""}
 		for _, o := range r.Objects {
 			// A custom kind may have no namespace, whatever its objects say.
-			if m := (member{o, r}); !seen[o.Namespace] && o.Typed != nil && !m.namespaceUnknown() {
+			if m := (member{o, r}); !seen[o.Namespace] && o.Typed != nil && !m.NamespaceUnknown {
 				seen[o.Namespace] = true
 				check(r, o.Namespace, m.String(), cmp.Or(o.Defaulted.Get("metadata", "namespace").At(), r.NamespacePos, m.namePos()))
 			}

@@ -36,7 +36,7 @@ func (x *index) checkReferences() {
 	r.copies = sync.OnceValue(x.copiesByPlace)
 	var services []member
 	for _, m := range x.all {
-		if m.Incomplete || m.namespaceUnknown() {
+		if m.Incomplete || m.NamespaceUnknown {
 			continue
 		}
 		_, template := m.Pod()

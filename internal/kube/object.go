@@ -45,6 +45,8 @@ type Object struct {
 	Custom bool
 	// Incomplete says that part of the object has an error, or could not be read.
 	Incomplete bool
+	// NamespaceUnknown says that it names a namespace which is not known.
+	NamespaceUnknown bool
 
 	// checked is Node with what has the wrong shape made unknown.
 	checked *tree.Node
@@ -64,18 +66,23 @@ func Read(n *tree.Node, namespace string, log *report.Log) *Object {
 		Name:       n.Get("metadata", "name").Str(),
 		Namespace:  cmp.Or(n.Get("metadata", "namespace").Str(), namespace),
 	}
-	if !CheckKind(n, log) {
+	if CheckKind(n, log) {
+		o.read(log)
+	} else {
 		o.Incomplete = true
-		return o
 	}
-	o.api = checkAPI(n, o.APIVersion, o.Kind)
+	o.NamespaceUnknown = o.Defaulted.Get("metadata", "namespace").Is(tree.Unknown)
+	return o
+}
+
+func (o *Object) read(log *report.Log) {
+	o.api = checkAPI(o.Node, o.APIVersion, o.Kind)
 	if kind := kinds.Lookup(o.APIVersion, o.Kind); kind != nil {
 		o.readBuiltin(kind, log)
 	} else {
 		o.readOther(log)
 	}
 	o.Incomplete = o.Incomplete || log.Failed()
-	return o
 }
 
 func (o *Object) readBuiltin(kind *kinds.Kind, log *report.Log) {
@@ -151,11 +158,11 @@ func (o *Object) Root(log *report.Log) field.Value {
 // its metadata and spec. For any other kind both are nil.
 func (o *Object) Pod() (*corev1.PodTemplateSpec, *tree.Node) {
 	var template *corev1.PodTemplateSpec
-	node := o.Defaulted.Get("spec", "template")
+	path := []string{"spec", "template"}
 	switch t := o.Typed.(type) {
 	case *corev1.Pod:
 		template = &corev1.PodTemplateSpec{ObjectMeta: t.ObjectMeta, Spec: t.Spec}
-		node = o.Defaulted
+		path = nil
 	case *corev1.ReplicationController:
 		template = t.Spec.Template
 	case *appsv1.Deployment:
@@ -170,9 +177,13 @@ func (o *Object) Pod() (*corev1.PodTemplateSpec, *tree.Node) {
 		template = &t.Spec.Template
 	case *batchv1.CronJob:
 		template = &t.Spec.JobTemplate.Spec.Template
-		node = o.Defaulted.Get("spec", "jobTemplate", "spec", "template")
+		path = []string{"spec", "jobTemplate", "spec", "template"}
 	}
-	if template == nil || !node.Is(tree.Map) {
+	if template == nil {
+		return nil, nil
+	}
+	node := o.Defaulted.Get(path...)
+	if !node.Is(tree.Map) {
 		return nil, nil
 	}
 	return template, node

@@ -22,8 +22,11 @@ func (p pod) checkUnits(holder *tree.Node) {
 }
 
 func checkClaimUnits(o *kube.Object, log *report.Log) {
-	claims := o.Defaulted.Get("spec", "volumeClaimTemplates").Elements()
-	if o.Kind == "PersistentVolumeClaim" {
+	var claims []*tree.Node
+	switch o.Kind {
+	case "StatefulSet":
+		claims = o.Defaulted.Get("spec", "volumeClaimTemplates").Elements()
+	case "PersistentVolumeClaim":
 		claims = []*tree.Node{o.Defaulted}
 	}
 	for _, claim := range claims {

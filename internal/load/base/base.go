@@ -70,6 +70,11 @@ func InGit(ctx context.Context, today *load.Loader, revision string, named []str
 	if err != nil {
 		return nil, err
 	}
+	var texts []string
+	for _, e := range today.Entries {
+		texts = append(texts, e.Text)
+	}
+	files.Offer(texts)
 	b := &Base{Files: &load.Loader{}, Label: commit[:8] + ":", Closer: files}
 	if err := b.load(ctx, today, source{top, commit, files}, named); err != nil {
 		return nil, errors.Join(fmt.Errorf("in the base, %s: %w", commit[:8], err), files.Close())

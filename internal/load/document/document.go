@@ -52,10 +52,13 @@ func reportMissing(n *tree.Node, key string, log *report.Log) {
 // Expand returns the items of a List kind, and any other document alone.
 func Expand(n *tree.Node) []*tree.Node {
 	kind, isList := strings.CutSuffix(n.Get("kind").Str(), "List")
+	if !isList {
+		return []*tree.Node{n}
+	}
 	items := n.Get("items")
 	// A kind such as AccessList is no list of objects, unless it has items. A bare List may be empty.
 	hasItems := items.Is(tree.List) || kind == "" && !items.IsSet()
-	if !isList || !hasItems || n.Tag != "" || n.Get("apiVersion") == nil {
+	if !hasItems || n.Tag != "" || n.Get("apiVersion") == nil {
 		return []*tree.Node{n}
 	}
 	var out []*tree.Node

@@ -42,9 +42,11 @@ func IsKustodians(n *tree.Node) bool {
 	if group == "kustodian" || isNear(group, "kustodian.io", 2) {
 		return true
 	}
+	if strings.Contains(group, ".") || !slices.Contains([]string{"Node", "NodeList"}, n.Get("kind").Str()) {
+		return false
+	}
 	// Kubernetes' own Node has neither field.
-	hasNodeFields := n.Get("spec", "address") != nil || n.Get("metadata", "cluster") != nil
-	return hasNodeFields && !strings.Contains(group, ".") && slices.Contains([]string{"Node", "NodeList"}, n.Get("kind").Str())
+	return n.Get("spec", "address") != nil || n.Get("metadata", "cluster") != nil
 }
 
 // IsOurs reports whether a document is Slipway's or kustodian's.

@@ -76,7 +76,7 @@ func (f *FS) Open(name string) (fs.File, error) {
 	if e.fault != nil {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: e.fault}
 	}
-	return &file{entry: e, unlisted: e.children}, nil
+	return &file{entry: e, of: f, unlisted: e.children}, nil
 }
 
 // Lstat describes a file, link or folder.
@@ -97,6 +97,7 @@ func (f *FS) ReadLink(name string) (string, error) {
 // file is an open entry. Git is asked for its content only when that is read.
 type file struct {
 	*entry
+	of       *FS
 	unread   *bytes.Reader
 	unlisted []fs.DirEntry
 }
@@ -110,7 +111,7 @@ func (f *file) Read(into []byte) (int, error) {
 		return 0, &fs.PathError{Op: "read", Path: f.name, Err: fs.ErrInvalid}
 	}
 	if f.unread == nil {
-		data, err := f.from.content(f.entry)
+		data, err := f.of.content(f.entry)
 		if err != nil {
 			return 0, &fs.PathError{Op: "read", Path: f.name, Err: err}
 		}

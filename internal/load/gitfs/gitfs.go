@@ -5,6 +5,8 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"crypto/sha1"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -63,6 +65,8 @@ type FS struct {
 
 	entries map[string]*entry
 	stores  []*store
+	// offered has the content of blobs by their IDs.
+	offered map[string]string
 }
 
 // store is a git program that gives the objects of one repository.
@@ -122,6 +126,23 @@ func startStore(ctx context.Context, dir string) (*store, error) {
 	}
 	s.answers = bufio.NewReader(answers)
 	return s, s.git.Start()
+}
+
+// Offer gives texts that are at hand, most of which the commit has too. Git is then not asked for those. It must come before any reading.
+func (f *FS) Offer(texts []string) {
+	f.offered = map[string]string{}
+	for _, text := range texts {
+		// In a repository that uses SHA-256, none matches.
+		id := sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(text), text))
+		f.offered[hex.EncodeToString(id[:])] = text
+	}
+}
+
+func (f *FS) content(e *entry) ([]byte, error) {
+	if text, found := f.offered[e.object]; found {
+		return []byte(text), nil
+	}
+	return e.from.content(e)
 }
 
 // Close ends the git programs.
