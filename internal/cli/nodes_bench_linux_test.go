@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
@@ -123,8 +122,9 @@ func peakMemory(b *testing.B) {
 	var seconds, megabytes []float64
 	for range rounds {
 		cmd := r.applyRound(b, count, len(seconds))
+		peak := testenv.WatchMemory(b, cmd)
 		seconds = append(seconds, timeRun(b, cmd, "Done: 5000 nodes written", 1))
-		megabytes = append(megabytes, float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)*1024/1e6)
+		megabytes = append(megabytes, float64(peak()))
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(medianOf(seconds), "slipway-s")

@@ -43,7 +43,7 @@ func BenchmarkGrowth(b *testing.B) {
 		{"changed nodes", 500, workload.Changed(workload.Racks, "role: worker,", "role: worker, taints: [{key: a, effect: PreferNoSchedule}],"), 0, diff},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			of := func(n int) job { return slipway(testenv.WriteFiles(b, c.files(n)), c.status, c.args...) }
+			of := func(n int) job { return withMemory(testenv.WriteFiles(b, c.files(n)), c.status, c.args...) }
 			small, large := inTurns(b, of(c.size), of(10*c.size))
 			time := float64(large.wall) / float64(small.wall)
 			memory := float64(large.memory) / float64(small.memory)

@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"syscall"
 	"testing"
 	"time"
 
@@ -20,7 +19,7 @@ var (
 	runs   = flag.Int("runs", 7, "runs of each job; the median counts")
 )
 
-// sample is one run of a job. Its memory is the peak resident size, in MB.
+// sample is one run of a job. Its memory is the peak resident size in MB, where that was watched.
 type sample struct {
 	wall, cpu time.Duration
 	memory    int64
@@ -43,18 +42,33 @@ func measure(b *testing.B, cmd *exec.Cmd, status int) sample {
 	}
 	must(b, errors.Join(output.Close(), os.Remove(output.Name())))
 	state := cmd.ProcessState
-	return sample{wall, state.UserTime() + state.SystemTime(), state.SysUsage().(*syscall.Rusage).Maxrss >> 10}
+	return sample{wall: wall, cpu: state.UserTime() + state.SystemTime()}
 }
 
-// slipway runs the program in a folder. The argument OUT stands for a new folder.
+// command runs the program in a folder. The argument OUT stands for a new folder.
+func command(b *testing.B, dir string, args []string) *exec.Cmd {
+	program, err := filepath.Abs(*binary)
+	must(b, err)
+	cmd := exec.Command(program, args...)
+	cmd.Dir = dir
+	if i := slices.Index(cmd.Args, "OUT"); i >= 0 {
+		cmd.Args[i] = b.TempDir()
+	}
+	return cmd
+}
+
 func slipway(dir string, status int, args ...string) job {
+	return func(b *testing.B) sample { return measure(b, command(b, dir, args), status) }
+}
+
+// withMemory is slipway, and watches the memory too.
+func withMemory(dir string, status int, args ...string) job {
 	return func(b *testing.B) sample {
-		cmd := exec.Command(*binary, args...)
-		cmd.Dir = dir
-		if i := slices.Index(cmd.Args, "OUT"); i >= 0 {
-			cmd.Args[i] = b.TempDir()
-		}
-		return measure(b, cmd, status)
+		cmd := command(b, dir, args)
+		peak := testenv.WatchMemory(b, cmd)
+		s := measure(b, cmd, status)
+		s.memory = peak()
+		return s
 	}
 }
 

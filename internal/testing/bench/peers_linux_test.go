@@ -113,14 +113,14 @@ func BenchmarkAgainstKubeconform(b *testing.B) {
 	install.Env = append(os.Environ(), "GOBIN="+tool("kubeconform"))
 	testenv.Output(b, install)
 	schemas := filepath.Join(localSchemas(b), "{{.ResourceKind}}{{.KindSuffix}}.json")
-	command := func() *exec.Cmd {
+	kubeconform := func() *exec.Cmd {
 		return exec.Command(filepath.Join(tool("kubeconform"), "kubeconform"), "-strict", "-summary", "-ignore-missing-schemas", "-schema-location", schemas, manifests)
 	}
-	summary := testenv.Output(b, command())
+	summary := testenv.Output(b, kubeconform())
 	b.Log(summary)
 	if strings.Contains(summary, "Valid: 0,") {
 		b.Fatal("kubeconform found no schema")
 	}
-	ours, theirs := inTurns(b, slipway(manifests, 0, "check"), func(b *testing.B) sample { return measure(b, command(), 0) })
+	ours, theirs := inTurns(b, slipway(manifests, 0, "check"), func(b *testing.B) sample { return measure(b, kubeconform(), 0) })
 	atLeast(b, 2.5, ours.cpu, theirs.cpu)
 }
