@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -92,10 +91,6 @@ func (f *syncFlags) addTo(cmd *cobra.Command) {
 func (f *syncFlags) plan(ctx context.Context, inventory nodes.Inventory) (*nodesync.Plan, error) {
 	if f.config.Timeout <= 0 {
 		return nil, errors.New("--request-timeout takes a duration above zero, such as 30s")
-	}
-	// The command collects seldom, for the speed of a compile. A sync waits for the server, so it goes back to Go's own pace.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(100)
 	}
 	config := f.config
 	config.Context = cmp.Or(config.Context, inventory.Context)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,6 +23,13 @@ func BenchmarkNodes(b *testing.B) {
 }
 
 const rounds = 5
+
+// newBenchRig runs the program as `make build` and a release build it.
+func newBenchRig(b *testing.B) *nodesRig {
+	r := newNodesRig(b)
+	r.program = filepath.Join(testenv.Root(), "bin", "slipway")
+	return r
+}
 
 // register replaces all Nodes with new ones, of about the size that a kubelet gives them.
 func (r *nodesRig) register(b *testing.B, count int) {
@@ -91,7 +99,7 @@ func (r *nodesRig) patchAll(b *testing.B, count, round int) float64 {
 
 func againstBarePatches(b *testing.B) {
 	const count = 1000
-	r := newNodesRig(b)
+	r := newBenchRig(b)
 	var ours, bare []float64
 	for round := range rounds {
 		// Each starts from the same Nodes, free of the other's labels.
@@ -117,7 +125,7 @@ func againstBarePatches(b *testing.B) {
 
 func peakMemory(b *testing.B) {
 	const count = 5000
-	r := newNodesRig(b)
+	r := newBenchRig(b)
 	r.register(b, count)
 	var seconds, megabytes []float64
 	for range rounds {
